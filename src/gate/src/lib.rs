@@ -1,0 +1,1 @@
+//! Policy, approval, the agent's tools and the trace.

@@ -1,0 +1,1 @@
+//! Tells a command from a request in natural language.

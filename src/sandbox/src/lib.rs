@@ -1,0 +1,1 @@
+//! Confinement, previews and undo.

@@ -1,0 +1,114 @@
+//! Descriptors by number. A shell's user opens and closes them at will, so no Rust value owns them.
+
+use crate::{Errno, Result};
+use nix::NixPath;
+use std::os::fd::{BorrowedFd, RawFd};
+
+/// The lowest descriptor that does not belong to the user.
+pub const FIRST_PRIVATE: RawFd = 10;
+
+/// Lends a number to a function that wants `AsFd`. If it is closed, that call fails with `EBADF`.
+pub fn borrow(fd: RawFd) -> BorrowedFd<'static> {
+    // SAFETY: the kernel checks the number. -1 is the one value that the type may not hold.
+    unsafe { BorrowedFd::borrow_raw(if fd < 0 { RawFd::MAX } else { fd }) }
+}
+
+/// Opens with mode 0666, less the umask.
+pub fn open(path: &[u8], flags: libc::c_int) -> Result<RawFd> {
+    // SAFETY: the path is NUL-terminated.
+    Errno::result(path.with_nix_path(|path| unsafe { libc::open(path.as_ptr(), flags, 0o666) })?)
+}
+
+pub fn close(fd: RawFd) {
+    // SAFETY: takes no pointer.
+    unsafe { libc::close(fd) };
+}
+
+/// Makes `to` a copy of `from` that programs inherit.
+pub fn duplicate_onto(from: RawFd, to: RawFd) -> Result<()> {
+    // SAFETY: takes no pointer.
+    Errno::result(unsafe { libc::dup2(from, to) }).map(drop)
+}
+
+/// Gives `from` the number `to`, and lets programs inherit it.
+pub fn move_onto(from: RawFd, to: RawFd) -> Result<()> {
+    if from == to {
+        return set_close_on_exec(to, false);
+    }
+    let result = duplicate_onto(from, to);
+    close(from);
+    result
+}
+
+/// A close-on-exec copy, numbered `lowest` or above.
+pub fn duplicate_from(fd: RawFd, lowest: RawFd) -> Result<RawFd> {
+    // SAFETY: takes no pointer.
+    Errno::result(unsafe { libc::fcntl(fd, libc::F_DUPFD_CLOEXEC, lowest) })
+}
+
+pub fn set_close_on_exec(fd: RawFd, on: bool) -> Result<()> {
+    let flags = if on { libc::FD_CLOEXEC } else { 0 };
+    // SAFETY: takes no pointer.
+    Errno::result(unsafe { libc::fcntl(fd, libc::F_SETFD, flags) }).map(drop)
+}
+
+/// The access mode and status flags, as `open` took them.
+pub fn status_flags(fd: RawFd) -> Result<libc::c_int> {
+    // SAFETY: takes no pointer.
+    Errno::result(unsafe { libc::fcntl(fd, libc::F_GETFL) })
+}
+
+pub fn is_open(fd: RawFd) -> bool {
+    status_flags(fd).is_ok()
+}
+
+pub fn is_terminal(fd: RawFd) -> bool {
+    nix::unistd::isatty(borrow(fd)).unwrap_or(false)
+}
+
+/// The reading and writing ends of a new pipe, both close-on-exec.
+pub fn pipe() -> Result<(RawFd, RawFd)> {
+    let mut ends = [0; 2];
+    // SAFETY: the array has room for both ends.
+    Errno::result(unsafe { libc::pipe2(ends.as_mut_ptr(), libc::O_CLOEXEC) })?;
+    Ok((ends[0], ends[1]))
+}
+
+/// Appends up to `limit` bytes to `buffer`, and returns how many. A caught signal gives `EINTR`.
+pub fn read_into(fd: RawFd, buffer: &mut Vec<u8>, limit: usize) -> Result<usize> {
+    buffer.reserve(limit);
+    // SAFETY: `limit` bytes of spare capacity exist, and the kernel fills the ones it counts.
+    unsafe {
+        let spare = buffer.spare_capacity_mut().as_mut_ptr();
+        let count = Errno::result(libc::read(fd, spare.cast(), limit))? as usize;
+        buffer.set_len(buffer.len() + count);
+        Ok(count)
+    }
+}
+
+/// Appends everything up to the end of the file, through any signals.
+pub fn read_to_end(fd: RawFd, buffer: &mut Vec<u8>) -> Result<()> {
+    loop {
+        match read_into(fd, buffer, buffer.len().clamp(4096, 1 << 20)) {
+            Ok(0) => return Ok(()),
+            Ok(_) | Err(Errno::EINTR) => {}
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+/// Writes all of `bytes`, through any signals, waiting if another program left `fd` non-blocking.
+pub fn write_all(fd: RawFd, mut bytes: &[u8]) -> Result<()> {
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+    while !bytes.is_empty() {
+        match nix::unistd::write(borrow(fd), bytes) {
+            Ok(count) => bytes = &bytes[count..],
+            Err(Errno::EINTR) => {}
+            Err(Errno::EAGAIN) => {
+                let _ = poll(&mut [PollFd::new(borrow(fd), PollFlags::POLLOUT)], PollTimeout::NONE);
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! The shell's own descriptors: close-on-exec, above 9, and out of the way of any script.
+
+use crate::fd::{self, FIRST_PRIVATE};
+use crate::{Errno, Result};
+use std::cell::RefCell;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, RawFd};
+
+#[derive(Clone, Copy)]
+struct Entry {
+    fd: RawFd,
+    movable: bool,
+}
+
+thread_local! {
+    static TABLE: RefCell<Vec<Option<Entry>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// An owned descriptor whose number changes when a script redirects that number. Ask for the
+/// number at each use.
+#[derive(Debug)]
+pub struct InternalFd {
+    slot: usize,
+}
+
+impl InternalFd {
+    /// Takes over a descriptor, moving it above the user's.
+    pub fn adopt(owned: impl IntoRawFd) -> Result<Self> {
+        let fd = owned.into_raw_fd();
+        let copy = Self::copy_of(fd);
+        fd::close(fd);
+        copy
+    }
+
+    /// Copies a descriptor, leaving the original open.
+    pub fn copy_of(fd: RawFd) -> Result<Self> {
+        let fd = fd::duplicate_from(fd, FIRST_PRIVATE)?;
+        Ok(InternalFd { slot: register(Entry { fd, movable: true }) })
+    }
+}
+
+impl AsRawFd for InternalFd {
+    fn as_raw_fd(&self) -> RawFd {
+        TABLE.with_borrow(|table| table[self.slot].map_or(-1, |entry| entry.fd))
+    }
+}
+
+impl AsFd for InternalFd {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        fd::borrow(self.as_raw_fd())
+    }
+}
+
+impl Drop for InternalFd {
+    fn drop(&mut self) {
+        if let Ok(Some(entry)) = TABLE.try_with(|table| table.borrow_mut()[self.slot].take()) {
+            fd::close(entry.fd);
+        }
+    }
+}
+
+fn register(entry: Entry) -> usize {
+    TABLE.with_borrow_mut(|table| {
+        let slot = table.iter().position(Option::is_none).unwrap_or_else(|| {
+            table.push(None);
+            table.len() - 1
+        });
+        table[slot] = Some(entry);
+        slot
+    })
+}
+
+/// Marks a descriptor that a library holds by number. Scripts that name it are refused.
+pub fn pin(fd: RawFd) {
+    register(Entry { fd, movable: false });
+}
+
+pub fn is_internal(fd: RawFd) -> bool {
+    fd >= FIRST_PRIVATE && TABLE.with_borrow(|table| table.iter().flatten().any(|e| e.fd == fd))
+}
+
+/// Frees a number for the user, moving the internal descriptor that has it, if any.
+pub fn vacate(fd: RawFd) -> Result<()> {
+    if fd < FIRST_PRIVATE {
+        return Ok(());
+    }
+    TABLE.with_borrow_mut(|table| match table.iter_mut().flatten().find(|entry| entry.fd == fd) {
+        None => Ok(()),
+        Some(Entry { movable: false, .. }) => Err(Errno::EBUSY),
+        Some(entry) => {
+            entry.fd = fd::duplicate_from(fd, FIRST_PRIVATE)?;
+            fd::close(fd);
+            Ok(())
+        }
+    })
+}
+
+/// Closes every internal descriptor, as a forked child must: one that it kept could hold a pipe
+/// open. Their handles stay valid, and fail with `EBADF`.
+pub fn close_all() {
+    TABLE.with_borrow_mut(|table| {
+        for entry in table.iter_mut().flatten().filter(|entry| entry.fd >= 0) {
+            fd::close(std::mem::replace(&mut entry.fd, -1));
+        }
+    });
+}

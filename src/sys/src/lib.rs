@@ -1,0 +1,13 @@
+//! System calls. This is the only crate that may use `unsafe`.
+//!
+//! `aish` never starts a thread, which is what makes forking and the process-wide tables here sound.
+
+#![allow(unsafe_code)]
+
+pub mod fd;
+pub mod internal;
+pub mod signal;
+
+pub use nix::errno::Errno;
+
+pub type Result<T> = std::result::Result<T, Errno>;
