@@ -1,0 +1,46 @@
+//! What the rules may know about the shell and the machine.
+
+/// A read-only look at the shell in which a line would run.
+pub trait View {
+    /// What `name` means as a command. A name with a slash is a program if that file is executable.
+    fn meaning(&self, name: &[u8]) -> Option<Meaning>;
+
+    /// Whether `path`, which may start with `~/`, names anything.
+    fn file_exists(&self, path: &[u8]) -> bool;
+
+    /// Calls `visit` with every name that has a meaning. Asked only about a likely typo.
+    fn each_command(&self, visit: &mut dyn FnMut(&[u8]));
+
+    /// How `text` parses, with the user's aliases.
+    fn syntax(&self, text: &[u8]) -> Syntax;
+
+    /// Where the user sent `line` when last asked. Asked only about a line in doubt.
+    fn remembered(&self, _line: &[u8]) -> Option<Choice> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// An alias or a function.
+    UserDefined,
+    /// A builtin or a reserved word.
+    Builtin,
+    Program,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Complete,
+    /// More lines could complete it.
+    Unfinished,
+    /// With the parser's message.
+    Invalid(String),
+}
+
+/// The user's answer to a question about a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Choice {
+    Shell,
+    Agent,
+}
