@@ -1,1 +1,6 @@
 //! The interpreter.
+
+pub mod glob;
+pub mod locale;
+pub mod pattern;
+pub mod regex;

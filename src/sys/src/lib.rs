@@ -4,8 +4,11 @@
 
 #![allow(unsafe_code)]
 
+pub mod directory;
 pub mod fd;
 pub mod internal;
+pub mod locale;
+pub mod regex;
 pub mod signal;
 
 pub use nix::errno::Errno;
