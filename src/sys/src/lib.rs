@@ -10,6 +10,7 @@ pub mod internal;
 pub mod locale;
 pub mod regex;
 pub mod signal;
+pub mod terminal;
 
 pub use nix::errno::Errno;
 
