@@ -1,0 +1,49 @@
+//! What is measured: one module for each area.
+
+mod scaling;
+mod shell;
+mod workload;
+
+use crate::harness::Bench;
+
+pub struct Area {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// False for areas that take long or need a model.
+    pub by_default: bool,
+    pub run: fn(&mut Bench) -> anyhow::Result<()>,
+}
+
+pub const AREAS: &[Area] = &[
+    Area {
+        name: "posix",
+        about: "interpreting POSIX scripts",
+        by_default: true,
+        run: shell::posix,
+    },
+    Area {
+        name: "bash",
+        about: "bash's features, in the C and UTF-8 locales",
+        by_default: true,
+        run: shell::bash,
+    },
+    Area {
+        name: "process",
+        about: "commands, pipelines, subshells and jobs",
+        by_default: true,
+        run: shell::process,
+    },
+    Area { name: "startup", about: "starting and exiting", by_default: true, run: shell::startup },
+    Area {
+        name: "programs",
+        about: "configure, bash-completion and bats",
+        by_default: true,
+        run: shell::programs,
+    },
+    Area {
+        name: "scaling",
+        about: "time and memory at ten times the size",
+        by_default: true,
+        run: scaling::run,
+    },
+];
