@@ -1,1 +1,16 @@
-//! The messages between aish's programs.
+//! The messages between `aish` and `aish-agent`.
+//!
+//! They talk over a socket pair, in [`frame`]s. The agent opens with [`FromAgent::Hello`]. `aish`
+//! then starts one job at a time, and every job ends with one [`FromAgent::Done`].
+
+pub mod frame;
+mod message;
+mod request;
+mod tool;
+
+pub use message::{Ending, FromAgent, Progress, Step, ToAgent, Usage};
+pub use request::{Context, Image, Model, Question, RecentCommand, Turn};
+pub use tool::{Outcome, ToolCall, ToolResult, ToolSpec};
+
+/// Raised with every change to a message. The two programs must agree on it.
+pub const VERSION: u32 = 1;

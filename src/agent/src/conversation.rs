@@ -1,0 +1,90 @@
+//! A chat in a form that belongs to no provider. It is also the stored form, so a field may be
+//! added, with a default, but never renamed.
+
+use aish_protocol::{Context, Question, ToolCall, ToolResult, ToolSpec, Usage};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+pub enum Message {
+    User(Question),
+    Assistant(Reply),
+    /// One for each call of the reply before it, in the same order.
+    Tool {
+        call_id: String,
+        result: ToolResult,
+    },
+}
+
+/// One step of the model's: text, calls, or both. A reply without calls ends the turn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub text: String,
+    pub calls: Vec<Call>,
+    pub usage: Usage,
+    /// The model says that it could not do the task.
+    pub gave_up: bool,
+    /// The model reached its limit of output.
+    pub truncated: bool,
+    /// Signed blocks of reasoning, which Anthropic wants back as they came.
+    pub reasoning: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    /// The loop supplies one if the provider leaves it empty.
+    pub id: String,
+    pub name: String,
+    /// As the model wrote them, so perhaps not JSON.
+    pub arguments: String,
+    /// Gemini's signature of its reasoning, which it wants back as it came.
+    pub signature: Option<Value>,
+}
+
+impl Call {
+    /// The call with its arguments parsed, or what is wrong with them.
+    pub fn parse(&self) -> Result<ToolCall, String> {
+        let text = if self.arguments.trim().is_empty() { "{}" } else { &self.arguments };
+        match serde_json::from_str(text) {
+            Ok(arguments @ Value::Object(_)) => {
+                Ok(ToolCall { id: self.id.clone(), name: self.name.clone(), arguments })
+            }
+            Ok(_) => Err("they are not a JSON object".into()),
+            Err(error) => Err(format!("they are not valid JSON: {error}")),
+        }
+    }
+
+    /// The arguments to send back with the chat. Servers reject a history with malformed ones.
+    pub fn valid_arguments(&self) -> Value {
+        self.parse().map_or_else(|_| serde_json::json!({}), |call| call.arguments)
+    }
+}
+
+/// All that a provider is given for one step.
+pub struct Prompt<'a> {
+    /// How to behave, written for a large model.
+    pub instructions: &'a str,
+    /// The user's profile, rules and goal. Often empty.
+    pub standing_orders: &'a str,
+    /// Already fitted to the provider's window. The first is the user's.
+    pub messages: &'a [Message],
+    pub tools: &'a [ToolSpec],
+    /// The turn's last step, which may make no call. The last message says why.
+    pub must_answer: bool,
+    pub terse: bool,
+    /// Whether aish only guessed that the line is for the agent.
+    pub guessed: bool,
+}
+
+impl Prompt<'_> {
+    /// Where the user was when this turn began.
+    pub fn context(&self) -> Option<&Context> {
+        self.messages.iter().rev().find_map(|message| match message {
+            Message::User(question) => question.context.as_ref(),
+            _ => None,
+        })
+    }
+}

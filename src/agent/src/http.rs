@@ -1,0 +1,44 @@
+//! What every HTTP request here has in common.
+
+use crate::{Error, Result};
+use reqwest::{Client, ClientBuilder, Response};
+use std::time::Duration;
+
+/// A builder with TLS on the system's roots, and the proxies of the environment.
+pub fn builder() -> ClientBuilder {
+    // Installing fails only when it is done already. `ring` builds far faster than the alternative.
+    #[allow(deprecated)]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Client::builder()
+        .user_agent(concat!("aish/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(15))
+}
+
+/// A builder for a server on this machine that speaks plain HTTP. It takes no proxy, and does not
+/// load the system's roots, which is slow and fails where there are none.
+pub fn local_builder() -> ClientBuilder {
+    builder().no_proxy().tls_certs_only([])
+}
+
+pub fn build(builder: ClientBuilder) -> Result<Client> {
+    builder.build().map_err(|error| format!("cannot set up HTTP: {}", cause(&error)).into())
+}
+
+/// The innermost cause, such as "Connection refused". The layers around it say little.
+pub fn cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), cause)
+}
+
+/// The first `limit` bytes of a body, and whether that is all of it.
+pub async fn read_up_to(response: &mut Response, limit: usize) -> Result<(Vec<u8>, bool)> {
+    let mut body = Vec::new();
+    let broken = |error| Error::Failed(format!("the reply was cut off: {}", cause(&error)));
+    while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        body.extend_from_slice(&chunk);
+        if body.len() > limit {
+            body.truncate(limit);
+            return Ok((body, false));
+        }
+    }
+    Ok((body, true))
+}

@@ -1,0 +1,97 @@
+//! The agent's end of the socket: its only way to reach the user and the machine.
+
+use crate::Result;
+use aish_protocol::{FromAgent, Progress, ToAgent, ToolCall, ToolResult, frame};
+use std::io::{BufReader, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::oneshot;
+
+/// Cheap to clone, and usable from any thread.
+#[derive(Clone)]
+pub struct Link(Arc<Shared>);
+
+struct Shared {
+    socket: Mutex<UnixStream>,
+    awaited: Mutex<Option<oneshot::Sender<ToAgent>>>,
+    steering: Mutex<Vec<String>>,
+}
+
+impl Link {
+    /// Also gives the messages that begin and cancel jobs. They end when `aish` has gone.
+    pub fn open(socket: UnixStream) -> std::io::Result<(Link, UnboundedReceiver<ToAgent>)> {
+        let mut reader = BufReader::new(socket.try_clone()?);
+        let link = Link(Arc::new(Shared {
+            socket: Mutex::new(socket),
+            awaited: Mutex::default(),
+            steering: Mutex::default(),
+        }));
+        let (orders, receiver) = unbounded_channel();
+        let shared = link.0.clone();
+        std::thread::Builder::new().spawn(move || {
+            while let Ok(message) = frame::read(&mut reader) {
+                match message {
+                    ToAgent::Steer(line) => lock(&shared.steering).push(line),
+                    ToAgent::Result(_) | ToAgent::Confirmed(_) => {
+                        lock(&shared.awaited).take().map(|waiter| waiter.send(message));
+                    }
+                    order => drop(orders.send(order)),
+                }
+            }
+        })?;
+        Ok((link, receiver))
+    }
+
+    /// A failure means that `aish` has gone, which the reader sees too.
+    pub fn send(&self, message: &FromAgent) {
+        if let Ok(frame) = frame::encode(message) {
+            let _ = lock(&self.0.socket).write_all(&frame);
+        }
+    }
+
+    /// Shows the next piece of the model's text.
+    pub fn text(&self, piece: &str) {
+        self.send(&FromAgent::Text(piece.into()));
+    }
+
+    /// Shows a line that is no part of the answer.
+    pub fn notice(&self, line: impl Into<String>) {
+        self.send(&FromAgent::Notice(line.into()));
+    }
+
+    /// Shows what is being waited for, with a bar if the bytes done and their total are known.
+    pub fn progress(&self, label: impl Into<String>, bytes: Option<(u64, u64)>) {
+        self.send(&FromAgent::Progress(Progress { label: label.into(), bytes }));
+    }
+
+    /// Asks the user. Without a terminal the answer is no.
+    pub async fn confirm(&self, question: impl Into<String>) -> bool {
+        let answer = self.exchange(FromAgent::Confirm(question.into())).await;
+        matches!(answer, Some(ToAgent::Confirmed(true)))
+    }
+
+    /// Has `aish` decide on a call, and run it.
+    pub async fn call(&self, call: ToolCall) -> Result<ToolResult> {
+        match self.exchange(FromAgent::Call(call)).await {
+            Some(ToAgent::Result(result)) => Ok(result),
+            _ => Err("the shell gave no result for a call".into()),
+        }
+    }
+
+    /// The lines that the user has typed since this was last called.
+    pub fn take_steering(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0.steering))
+    }
+
+    async fn exchange(&self, request: FromAgent) -> Option<ToAgent> {
+        let (waiter, answer) = oneshot::channel();
+        *lock(&self.0.awaited) = Some(waiter);
+        self.send(&request);
+        answer.await.ok()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

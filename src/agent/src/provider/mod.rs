@@ -1,0 +1,91 @@
+//! The backends. Each turns a [`Prompt`] into a [`Reply`], and streams the text meanwhile.
+
+mod anthropic;
+mod events;
+pub mod openai;
+mod refusal;
+pub mod render;
+mod retry;
+pub mod server;
+
+use crate::Result;
+use crate::conversation::{Prompt, Reply};
+use crate::link::Link;
+use crate::local::Local;
+use aish_store::{Backend, Home, Settings};
+use server::Server;
+
+pub enum Provider {
+    Local(Box<Local>),
+    Remote(Remote),
+}
+
+pub struct Remote {
+    backend: Backend,
+    server: Server,
+    model: String,
+    window: usize,
+}
+
+impl Provider {
+    /// Contacts nothing yet.
+    pub fn new(home: &Home, settings: &Settings, key: Option<String>) -> Result<Provider> {
+        let Some(vendor) = settings.backend.vendor() else {
+            return Ok(Provider::Local(Box::new(Local::new(home, settings.model.as_deref())?)));
+        };
+        Ok(Provider::Remote(Remote {
+            backend: settings.backend,
+            server: Server::of(vendor, settings, key)?,
+            model: settings.model.clone().unwrap_or_else(|| vendor.default_model.into()),
+            window: settings.context_window.unwrap_or(vendor.window),
+        }))
+    }
+
+    /// The tokens that the chat's messages may take, beside `fixed` ones of instructions and tools.
+    pub fn room(&self, fixed: usize) -> usize {
+        match self {
+            Provider::Local(local) => local.window(),
+            Provider::Remote(remote) => {
+                let for_the_reply = remote.window / 8;
+                remote.window.saturating_sub(fixed + for_the_reply).max(remote.window / 4)
+            }
+        }
+    }
+
+    /// Gets ready for a question, without a word to the user and without a download.
+    pub async fn warm(&mut self) {
+        if let Provider::Local(local) = self {
+            local.warm().await;
+        }
+    }
+
+    /// The models on offer. Asking also proves the key.
+    pub async fn models(&self) -> Result<Vec<String>> {
+        match self {
+            Provider::Local(local) => local.models().await,
+            Provider::Remote(remote) => remote.server.models().await,
+        }
+    }
+
+    /// Dropping the future cancels the request.
+    pub async fn reply(&mut self, prompt: &Prompt<'_>, link: &Link) -> Result<Reply> {
+        match self {
+            Provider::Local(local) => local.reply(prompt, link).await,
+            Provider::Remote(remote) => {
+                retry::patiently(link, async || remote.attempt(prompt, link).await).await
+            }
+        }
+    }
+}
+
+impl Remote {
+    async fn attempt(&self, prompt: &Prompt<'_>, link: &Link) -> Result<Reply> {
+        let show = |piece: &str| link.text(piece);
+        if self.backend == Backend::Claude {
+            anthropic::stream(&self.server, &anthropic::request(&self.model, prompt), show).await
+        } else {
+            let request = openai::request(&self.model, prompt, self.backend == Backend::Gemini);
+            openai::stream(&self.server, &request, show).await
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Trying again when a server is busy.
+
+use crate::link::Link;
+use crate::{Error, Result};
+use std::time::Duration;
+
+const RETRIES: u32 = 4;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+
+/// Past this, the user would rather have their prompt back.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+pub async fn patiently<T>(link: &Link, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
+    for retry in 0..RETRIES {
+        let (message, wait) = match attempt().await {
+            Err(Error::Busy { message, wait }) => (message, wait),
+            result => return result,
+        };
+        let wait = wait.unwrap_or(FIRST_WAIT * (1 << retry));
+        let seconds = (wait.as_secs_f64() * 10.0).round() / 10.0;
+        if wait > LONGEST_WAIT {
+            return Err(format!("{message}; try again in {seconds} s").into());
+        }
+        link.notice(format!("{message}; retrying in {seconds} s ({} of {RETRIES})", retry + 1));
+        link.progress("waiting to retry", None);
+        tokio::time::sleep(wait).await;
+    }
+    attempt().await
+}

@@ -1,0 +1,76 @@
+//! The messages themselves.
+
+use crate::{Model, ToolCall, ToolResult, Turn};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToAgent {
+    /// A job: answer a question.
+    Turn(Box<Turn>),
+    /// A question is probably coming: get the model ready. This is no job, and has no reply.
+    Warm(Model),
+    /// Answers [`FromAgent::Call`].
+    Result(ToolResult),
+    /// Answers [`FromAgent::Confirm`].
+    Confirmed(bool),
+    /// A line that the user typed during the turn, for its next step.
+    Steer(String),
+    /// Ends the job under way, if there is one.
+    Cancel,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromAgent {
+    /// Keeps this shape in every version.
+    Hello {
+        version: u32,
+    },
+    /// Sent every second of a job, so that a slow model can be told from a hung agent.
+    Alive,
+    /// The chat in which the turn is saved.
+    Chat(i64),
+    /// The next piece of the model's text.
+    Text(String),
+    /// A line for the user that is no part of the answer.
+    Notice(String),
+    Progress(Progress),
+    /// A yes-or-no question for the user.
+    Confirm(String),
+    /// The model has finished a reply.
+    Step(Step),
+    Call(ToolCall),
+    Done(Ending),
+}
+
+/// What is being waited for. It is shown until the next message.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Progress {
+    pub label: String,
+    /// The bytes done and their total, for a bar.
+    pub bytes: Option<(u64, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub milliseconds: u64,
+    pub usage: Usage,
+}
+
+/// Tokens, as the server counted them. Zero where it did not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    /// All that was read, the cached part included.
+    pub input: u64,
+    pub cached: u64,
+    pub output: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Finished,
+    /// The model answered, but the task was declined, failed or was cut short.
+    Unfinished,
+    Cancelled,
+    /// One line that names the cause.
+    Failed(String),
+}

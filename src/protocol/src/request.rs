@@ -1,0 +1,66 @@
+//! What `aish` sends to begin a turn.
+
+use crate::ToolSpec;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Turn {
+    /// The chat to continue; a new one is begun without it.
+    pub chat: Option<i64>,
+    pub question: Question,
+    pub model: Model,
+    /// The tools that `aish` runs. The agent adds its own.
+    pub tools: Vec<ToolSpec>,
+    pub terse: bool,
+    /// Whether aish only guessed that the line is for the agent. A guess downloads nothing unasked.
+    pub guessed: bool,
+}
+
+/// A backend, and the model wanted from it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Model {
+    pub backend: String,
+    /// The backend's default is taken without it.
+    pub name: Option<String>,
+}
+
+/// The user's words, and what comes with them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Question {
+    pub text: String,
+    /// Piped input.
+    pub material: Option<String>,
+    pub images: Vec<Image>,
+    /// Absent from a line that steers a turn, and from a chat read back from the database.
+    pub context: Option<Context>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub media_type: String,
+    pub base64: String,
+}
+
+/// Where the user is, and what they have been doing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Context {
+    pub directory: String,
+    /// The first names in the directory, in order. Folders end in a slash.
+    pub listing: Vec<String>,
+    /// The distribution, kernel and architecture.
+    pub system: String,
+    pub user: String,
+    /// The local date and time.
+    pub now: String,
+    /// Oldest first.
+    pub recent: Vec<RecentCommand>,
+    /// What the last command printed.
+    pub last_output: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecentCommand {
+    pub command: String,
+    pub status: i32,
+}

@@ -1,0 +1,61 @@
+//! Tools: how they are offered, called and answered.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A tool as a model is told of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// The JSON Schema of the arguments.
+    pub parameters: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// An object by the time the gate sees it, but not checked against the tool's schema.
+    pub arguments: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Succeeded,
+    /// It ran and failed, or the call made no sense.
+    Failed,
+    /// The user said no, there was nobody to ask, or a rule forbids it.
+    Declined,
+    /// The user stopped it, and with it the turn.
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolResult {
+    pub outcome: Outcome,
+    /// Untrusted: what the command printed, or what the file holds.
+    pub output: String,
+    /// aish's own words to the model: the exit status, why it was declined, a hint about the sandbox.
+    pub remark: String,
+}
+
+impl ToolResult {
+    pub fn succeeded(output: impl Into<String>) -> Self {
+        ToolResult { outcome: Outcome::Succeeded, output: output.into(), remark: String::new() }
+    }
+
+    /// A result that consists of aish's own words.
+    pub fn remark(outcome: Outcome, remark: impl Into<String>) -> Self {
+        ToolResult { outcome, output: String::new(), remark: remark.into() }
+    }
+
+    pub fn failed(remark: impl Into<String>) -> Self {
+        Self::remark(Outcome::Failed, remark)
+    }
+
+    pub fn declined(remark: impl Into<String>) -> Self {
+        Self::remark(Outcome::Declined, remark)
+    }
+}

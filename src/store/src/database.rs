@@ -1,0 +1,122 @@
+//! `aish.db`: opening it, and bringing its schema up to date.
+
+use crate::{Error, Home, Result};
+use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
+use std::fs::File;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// Entry N takes the schema from version N to N + 1. A released entry never changes.
+const MIGRATIONS: &[&[&str]] = &[&[
+    include_str!("schema/chats.sql"), //
+]];
+
+const VERSION: u32 = MIGRATIONS.len() as u32;
+
+/// How long to wait for another shell's write.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// An open connection. It must not cross a fork, so `aish` drops it before any command runs.
+pub struct Database {
+    pub(crate) connection: Connection,
+}
+
+impl Database {
+    /// Creates the home and the database if they are missing.
+    pub fn open(home: &Home) -> Result<Database> {
+        let path = home.path("aish.db");
+        // Closing a descriptor of an existing database would drop this process's locks on it.
+        if !path.exists() {
+            home.create()?;
+            let created = File::options().append(true).create(true).mode(0o600).open(&path);
+            created.map_err(Error::at(&path))?;
+        }
+        let mut connection = Connection::open(&path)?;
+        connection.busy_timeout(PATIENCE)?;
+        if schema_version(&connection, &path)? < VERSION {
+            migrate(&mut connection, &path)?;
+        }
+        connection.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+        )?;
+        Ok(Database { connection })
+    }
+
+    /// A transaction that takes the write lock at once, and so waits its turn instead of failing.
+    pub(crate) fn write(&self) -> Result<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
+    }
+
+    pub(crate) fn rows<T>(
+        &self,
+        query: &str,
+        parameters: impl Params,
+        convert: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut statement = self.connection.prepare_cached(query)?;
+        let rows = statement.query_map(parameters, convert)?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
+    }
+}
+
+fn schema_version(connection: &Connection, path: &Path) -> Result<u32> {
+    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        found @ ..=VERSION => Ok(found),
+        found => Err(Error::NewerSchema { path: path.to_owned(), found, known: VERSION }),
+    }
+}
+
+fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
+    use_write_ahead_log(connection)?;
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Another shell may have got here first.
+    let version = schema_version(&transaction, path)?;
+    for script in MIGRATIONS[version as usize..].iter().copied().flatten() {
+        transaction.execute_batch(script)?;
+    }
+    transaction.pragma_update(None, "user_version", VERSION)?;
+    Ok(transaction.commit()?)
+}
+
+/// Changing the journal upgrades a read lock, for which SQLite does not call the busy handler.
+fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match connection.pragma_update(None, "journal_mode", "WAL") {
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && Instant::now() < deadline =>
+            {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            result => return result,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_database_is_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let (home, path) = (Home::at(folder.path()), folder.path().join("aish.db"));
+        Database::open(&home).unwrap().connection.pragma_update(None, "user_version", 99).unwrap();
+        let before = std::fs::read(&path).unwrap();
+        assert!(matches!(Database::open(&home), Err(Error::NewerSchema { found: 99, .. })));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+
+    #[test]
+    fn many_may_create_it_at_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path().join("new"));
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| drop(Database::open(&home).unwrap()));
+            }
+        });
+    }
+}

@@ -1,0 +1,91 @@
+//! `AISH_HOME`, and reading and writing the files in it.
+
+use crate::{Error, Result};
+use std::ffi::OsString;
+use std::fs::{self, DirBuilder};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+/// Looks a variable up: in the shell's own table, or in a helper program's environment.
+pub type Variables<'a> = &'a dyn Fn(&str) -> Option<OsString>;
+
+pub fn process_variables(name: &str) -> Option<OsString> {
+    std::env::var_os(name)
+}
+
+/// A variable's text. An empty one counts as unset.
+pub(crate) fn text_of(variables: Variables, name: &str) -> Option<String> {
+    let value = variables(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+/// The folder that holds all that aish keeps. Locating it creates nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home {
+    root: PathBuf,
+}
+
+impl Home {
+    /// `$AISH_HOME`, or else `~/.aish`.
+    pub fn locate(variables: Variables) -> Result<Home> {
+        let path = |name| variables(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let root = path("AISH_HOME")
+            .or_else(|| Some(path("HOME").or_else(std::env::home_dir)?.join(".aish")))
+            .ok_or_else(|| Error::Invalid("neither AISH_HOME nor HOME is set".into()))?;
+        Ok(Home::at(std::path::absolute(&root).map_err(Error::at(&root))?))
+    }
+
+    pub fn at(root: impl Into<PathBuf>) -> Home {
+        Home { root: root.into() }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root.join(name)
+    }
+
+    /// Makes the home, for its owner alone, if it is missing.
+    pub fn create(&self) -> Result<()> {
+        create_private_folder(&self.root)
+    }
+
+    /// Makes a folder in the home if it is missing, and gives its path.
+    pub fn folder(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
+        let path = self.path(name);
+        create_private_folder(&path)?;
+        Ok(path)
+    }
+}
+
+fn create_private_folder(path: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(Error::at(path))
+}
+
+/// Reads a file that a person wrote, without its byte-order mark and carriage returns. A missing
+/// file gives `None`.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::at(path)(error)),
+    }
+}
+
+/// Replaces a file all at once, at mode 0600. A link, as dotfile managers make, stays a link.
+pub fn write_private(path: &Path, contents: &[u8]) -> Result<()> {
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().unwrap_or(Path::new("."));
+    create_private_folder(folder)?;
+    let replace = || {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(contents)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    replace().map_err(Error::at(path))
+}

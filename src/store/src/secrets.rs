@@ -1,0 +1,33 @@
+//! API keys: from the environment, or else from `secrets.toml`.
+
+use crate::home::text_of;
+use crate::{Home, Result, Variables, toml_file};
+use std::collections::BTreeMap;
+
+const FILE: &str = "secrets.toml";
+
+/// The stored keys, each under the name of its variable.
+pub struct Secrets(BTreeMap<String, String>);
+
+impl Secrets {
+    pub fn load(home: &Home) -> Result<Secrets> {
+        toml_file::load(&home.path(FILE)).map(Secrets)
+    }
+
+    pub fn save(home: &Home, name: &str, value: &str) -> Result<()> {
+        toml_file::update(&home.path(FILE), &[(name, Some(value))])
+    }
+
+    /// The key called `name`, such as `OPENAI_API_KEY`.
+    pub fn key(&self, name: &str, variables: Variables) -> Option<String> {
+        text_of(variables, name).or_else(|| {
+            let (_, value) = self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
+            Some(value.trim().to_owned())
+        })
+    }
+
+    /// Every stored key, for redaction.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.0.values().map(String::as_str)
+    }
+}

@@ -1,0 +1,155 @@
+//! Where each remote backend is, and the variables that its vendor defines.
+
+use crate::home::text_of;
+use crate::{Backend, Variables};
+use std::net::IpAddr;
+
+pub struct Vendor {
+    pub key_variable: &'static str,
+    pub url_variable: &'static str,
+    default_url: &'static str,
+    /// What the vendor's own clients add to the address.
+    api_path: &'static str,
+    pub default_model: &'static str,
+    /// In tokens. A server that says that a chat is too long gets a shorter one.
+    pub window: usize,
+    /// The seconds for which the server may stay silent.
+    pub timeout: u64,
+}
+
+const CLAUDE: Vendor = Vendor {
+    key_variable: "ANTHROPIC_API_KEY",
+    url_variable: "ANTHROPIC_BASE_URL",
+    default_url: "https://api.anthropic.com",
+    api_path: "/v1",
+    default_model: "claude-sonnet-4-6",
+    window: 200_000,
+    timeout: 90,
+};
+
+const OPENAI: Vendor = Vendor {
+    key_variable: "OPENAI_API_KEY",
+    url_variable: "OPENAI_BASE_URL",
+    default_url: "https://api.openai.com/v1",
+    api_path: "",
+    default_model: "gpt-5-mini",
+    window: 128_000,
+    timeout: 90,
+};
+
+const GEMINI: Vendor = Vendor {
+    key_variable: "GEMINI_API_KEY",
+    url_variable: "GOOGLE_GEMINI_BASE_URL",
+    default_url: "https://generativelanguage.googleapis.com",
+    api_path: "/v1beta/openai",
+    default_model: "gemini-flash-latest",
+    window: 200_000,
+    timeout: 90,
+};
+
+/// Ollama drops the start of a prompt that is over its window, without a word, so its smallest
+/// default is assumed. It is silent while it loads a model.
+const OLLAMA: Vendor = Vendor {
+    key_variable: "OLLAMA_API_KEY",
+    url_variable: "OLLAMA_HOST",
+    default_url: "http://127.0.0.1:11434",
+    api_path: "/v1",
+    default_model: "qwen3",
+    window: 4096,
+    timeout: 300,
+};
+
+impl Backend {
+    /// The local backend has none.
+    pub fn vendor(self) -> Option<&'static Vendor> {
+        match self {
+            Backend::Local => None,
+            Backend::Claude => Some(&CLAUDE),
+            Backend::OpenAi => Some(&OPENAI),
+            Backend::Gemini => Some(&GEMINI),
+            Backend::Ollama => Some(&OLLAMA),
+        }
+    }
+}
+
+impl Vendor {
+    /// The address under which the API's paths lie, without a final slash.
+    pub fn base_url(&self, variables: Variables) -> String {
+        let url = match text_of(variables, self.url_variable) {
+            Some(host) if self.is_ollama() && !host.contains("://") => ollama_url(&host),
+            url => url.unwrap_or_else(|| self.default_url.into()),
+        };
+        let url = url.trim_end_matches('/');
+        format!("{}{}", url.strip_suffix(self.api_path).unwrap_or(url), self.api_path)
+    }
+
+    /// A server of the user's own may need none.
+    pub fn needs_key(&self, variables: Variables) -> bool {
+        !self.is_ollama() && self.base_url(variables).starts_with(self.default_url)
+    }
+
+    fn is_ollama(&self) -> bool {
+        self.url_variable == OLLAMA.url_variable
+    }
+}
+
+/// `OLLAMA_HOST` may leave out the scheme, and with it the host or the port.
+fn ollama_url(value: &str) -> String {
+    let (address, path) = value.split_once('/').unwrap_or((value, ""));
+    let (host, port) = split_port(address);
+    let host = if host.is_empty() { "127.0.0.1" } else { host };
+    format!("http://{host}:{}/{path}", port.unwrap_or("11434"))
+}
+
+fn split_port(address: &str) -> (&str, Option<&str>) {
+    let split = address.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
+    split.map_or((address, None), |(host, port)| (host, Some(port)))
+}
+
+/// The part of an address that may be shown: no password, and no path.
+pub fn host_and_port(url: &str) -> &str {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or_default();
+    authority.rsplit('@').next().unwrap_or_default()
+}
+
+pub fn is_on_this_machine(url: &str) -> bool {
+    let host = split_port(host_and_port(url)).0.trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost")
+        || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_are_read_as_the_vendors_read_them() {
+        for (vendor, value, expected) in [
+            (&OLLAMA, "", "http://127.0.0.1:11434/v1"),
+            (&OLLAMA, "box", "http://box:11434/v1"),
+            (&OLLAMA, ":8080", "http://127.0.0.1:8080/v1"),
+            (&OLLAMA, "[::1]", "http://[::1]:11434/v1"),
+            (&OLLAMA, "https://box/ai/", "https://box/ai/v1"),
+            (&CLAUDE, "http://box:1/", "http://box:1/v1"),
+            (&CLAUDE, "http://box:1/v1", "http://box:1/v1"),
+            (&OPENAI, "http://box:1/api/", "http://box:1/api"),
+        ] {
+            assert_eq!(vendor.base_url(&|_| Some(value.into())), expected);
+        }
+    }
+
+    #[test]
+    fn only_loopback_is_this_machine() {
+        assert!(
+            ["http://localhost/v1", "http://[::1]:80", "http://u:p@127.0.0.1:1"]
+                .into_iter()
+                .all(is_on_this_machine)
+        );
+        assert!(
+            !["http://localhost@box.example", "http://127.0.0.1.example/localhost"]
+                .into_iter()
+                .any(is_on_this_machine)
+        );
+    }
+}
