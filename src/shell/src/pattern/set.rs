@@ -84,6 +84,10 @@ impl Bytes {
         Bytes(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
+    pub fn overlaps(self, other: Bytes) -> bool {
+        (0..4).any(|word| self.0[word] & other.0[word] != 0)
+    }
+
     pub fn complement(self) -> Bytes {
         Bytes(self.0.map(|word| !word))
     }

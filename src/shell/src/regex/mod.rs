@@ -1,12 +1,19 @@
-//! Extended regular expressions for `=~`, with the C library's results, as in bash.
+//! Extended regular expressions for `=~`. The C library defines the results, as in bash; a matcher
+//! of our own gives the same ones faster for the usual expressions.
 
+mod parse;
+mod program;
 mod scan;
+#[cfg(test)]
+mod tests;
 
 pub use scan::quote;
 
 use crate::locale::Locale;
+use crate::pattern::set::Bytes;
 use aish_sys::locale::Locale as System;
 use aish_sys::regex::Regex;
+use program::Program;
 use std::ops::Range;
 
 pub type Groups = [Option<Range<usize>>];
@@ -16,16 +23,9 @@ const CAPACITY: usize = 64;
 /// Compiled expressions, kept because scripts use the same few in loops.
 #[derive(Default)]
 pub struct Cache {
-    entries: Vec<Entry>,
-}
-
-struct Entry {
-    source: Box<[u8]>,
-    ignore_case: bool,
-    /// The expression's tables belong to this locale, which must therefore be dropped later.
-    compiled: Regex,
-    locale: Locale,
-    groups: Box<Groups>,
+    entries: Vec<Expression>,
+    /// The entry to replace next, once there is no more room.
+    oldest: usize,
 }
 
 impl Cache {
@@ -37,65 +37,90 @@ impl Cache {
         ignore_case: bool,
         locale: &Locale,
     ) -> Result<Option<&Groups>, String> {
-        let c_locale = Locale::default();
-        let locale = if regex.is_ascii() && text.is_ascii() && locale.collation().is_none() {
-            &c_locale
-        } else {
-            locale
-        };
-        let is_wanted = |entry: &Entry| {
+        let is_wanted = |entry: &Expression| {
             *entry.source == *regex && entry.ignore_case == ignore_case && entry.locale == *locale
         };
-        let index = match self.entries.iter().position(is_wanted) {
-            Some(index) => index,
-            None => {
-                let compiled = System::apply(locale.system(), || Regex::new(regex, ignore_case))?;
-                let groups = vec![None; scan::group_count(regex) + 1].into();
-                self.entries.truncate(CAPACITY - 1);
-                self.entries.insert(
-                    0,
-                    Entry {
-                        source: regex.into(),
-                        ignore_case,
-                        compiled,
-                        locale: locale.clone(),
-                        groups,
-                    },
-                );
-                0
-            }
-        };
-        let Entry { compiled, locale, groups, .. } = &mut self.entries[index];
-        Ok(System::apply(locale.system(), || compiled.search(text, groups)).then_some(groups))
+        let index = self
+            .entries
+            .iter()
+            .position(is_wanted)
+            .unwrap_or_else(|| self.add(Expression::new(regex, ignore_case, locale)));
+        let entry = &mut self.entries[index];
+        let found = entry.search_directly(text).map_or_else(|| entry.search_with_libc(text), Ok)?;
+        Ok(found.then_some(&entry.groups))
+    }
+
+    fn add(&mut self, expression: Expression) -> usize {
+        if self.entries.len() < CAPACITY {
+            self.entries.push(expression);
+            return self.entries.len() - 1;
+        }
+        let index = self.oldest;
+        self.oldest = (index + 1) % CAPACITY;
+        self.entries[index] = expression;
+        index
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+struct Expression {
+    source: Box<[u8]>,
+    ignore_case: bool,
+    program: Option<Program>,
+    /// The program's sets hold for ASCII text only.
+    ascii_only: bool,
+    /// Compiled on demand. It points into `locale`, which is dropped after it.
+    compiled: Option<Regex>,
+    locale: Locale,
+    groups: Box<Groups>,
+}
 
-    #[test]
-    fn groups_and_errors() {
-        let (mut cache, utf8) = (Cache::default(), Locale::named(b"C.UTF-8", b""));
-        let groups = cache.search(br"([(]|\()(x)?(.)", "a(é".as_bytes(), false, &utf8).unwrap();
-        assert_eq!(groups.unwrap(), [Some(1..4), Some(1..2), None, Some(2..4)]);
-        assert_eq!(cache.search(b"a", b"A", false, &utf8), Ok(None));
-        assert!(cache.search(b"a", b"A", true, &utf8).unwrap().is_some());
-        assert!(cache.search(b"(", b"", false, &utf8).is_err());
-    }
-
-    #[test]
-    fn quoting_adds_no_backslash_inside_brackets() {
-        for (before, after) in [
-            ("", r"\."),
-            ("[", "[."),
-            ("[]", "[]."),
-            ("[[:alpha:]]", r"[[:alpha:]]\."),
-            (r"\[", r"\[\."),
-        ] {
-            let mut out = before.as_bytes().to_vec();
-            quote(&mut out, b".");
-            assert_eq!(out, after.as_bytes());
+impl Expression {
+    fn new(source: &[u8], ignore_case: bool, locale: &Locale) -> Expression {
+        let probe =
+            |bracket: &[u8]| System::apply(locale.system(), || ascii_members(bracket, ignore_case));
+        let mut parser = parse::Parser {
+            rest: source,
+            ignore_case,
+            probe: (ignore_case || locale.collation().is_some()).then_some(&probe),
+            groups: 0,
+            ascii_only: ignore_case,
+        };
+        let node = str::from_utf8(source)
+            .ok()
+            .filter(|source| source.is_ascii() || !ignore_case)
+            .and_then(|_| parser.expression());
+        Expression {
+            source: source.into(),
+            ignore_case,
+            program: node.and_then(|node| Program::new(&node, parser.groups)),
+            ascii_only: parser.ascii_only,
+            compiled: None,
+            locale: locale.clone(),
+            groups: vec![None; scan::group_count(source) + 1].into(),
         }
     }
+
+    fn search_directly(&mut self, text: &[u8]) -> Option<bool> {
+        let program = self.program.as_mut()?;
+        if text.is_ascii() || !(self.ascii_only || self.locale.is_utf8()) {
+            return program.search::<false>(text, &mut self.groups).ok();
+        }
+        (!self.ascii_only && str::from_utf8(text).is_ok())
+            .then(|| program.search::<true>(text, &mut self.groups).ok())?
+    }
+
+    fn search_with_libc(&mut self, text: &[u8]) -> Result<bool, String> {
+        System::apply(self.locale.system(), || {
+            let compiled = self
+                .compiled
+                .take()
+                .map_or_else(|| Regex::new(&self.source, self.ignore_case), Ok)?;
+            Ok(self.compiled.insert(compiled).search(text, &mut self.groups))
+        })
+    }
+}
+
+fn ascii_members(bracket: &[u8], ignore_case: bool) -> Option<Bytes> {
+    let regex = Regex::new(bracket, ignore_case).ok()?;
+    Some(Bytes::of(&(1..128).filter(|&byte| regex.search(&[byte], &mut [])).collect::<Vec<_>>()))
 }

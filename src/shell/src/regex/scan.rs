@@ -3,7 +3,7 @@
 use crate::pattern::delimited;
 
 /// What follows the `]` of the bracket expression whose inside starts `text`.
-fn after_bracket(text: &[u8]) -> Option<&[u8]> {
+pub fn after_bracket(text: &[u8]) -> Option<&[u8]> {
     let text = text.strip_prefix(b"^").unwrap_or(text);
     let mut text = text.strip_prefix(b"]").unwrap_or(text);
     loop {
