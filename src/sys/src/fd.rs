@@ -1,6 +1,6 @@
 //! Descriptors by number. A shell's user opens and closes them at will, so no Rust value owns them.
 
-use crate::{Errno, Result};
+use crate::{Errno, Result, read_ahead};
 use nix::NixPath;
 use std::os::fd::{BorrowedFd, RawFd};
 
@@ -15,17 +15,22 @@ pub fn borrow(fd: RawFd) -> BorrowedFd<'static> {
 
 /// Opens with mode 0666, less the umask.
 pub fn open(path: &[u8], flags: libc::c_int) -> Result<RawFd> {
+    if flags & libc::O_ACCMODE != libc::O_RDONLY && flags & libc::O_APPEND == 0 {
+        read_ahead::settle();
+    }
     // SAFETY: the path is NUL-terminated.
     Errno::result(path.with_nix_path(|path| unsafe { libc::open(path.as_ptr(), flags, 0o666) })?)
 }
 
 pub fn close(fd: RawFd) {
+    read_ahead::forget(fd);
     // SAFETY: takes no pointer.
     unsafe { libc::close(fd) };
 }
 
 /// Makes `to` a copy of `from` that programs inherit.
 pub fn duplicate_onto(from: RawFd, to: RawFd) -> Result<()> {
+    read_ahead::forget(to);
     // SAFETY: takes no pointer.
     Errno::result(unsafe { libc::dup2(from, to) }).map(drop)
 }
@@ -76,6 +81,11 @@ pub fn pipe() -> Result<(RawFd, RawFd)> {
 
 /// Appends up to `limit` bytes to `buffer`, and returns how many. A caught signal gives `EINTR`.
 pub fn read_into(fd: RawFd, buffer: &mut Vec<u8>, limit: usize) -> Result<usize> {
+    read_ahead::settle();
+    read_now(fd, buffer, limit)
+}
+
+pub(crate) fn read_now(fd: RawFd, buffer: &mut Vec<u8>, limit: usize) -> Result<usize> {
     buffer.reserve(limit);
     // SAFETY: `limit` bytes of spare capacity exist, and the kernel fills the ones it counts.
     unsafe {

@@ -4,10 +4,13 @@
 
 #![allow(unsafe_code)]
 
+pub mod calendar;
 pub mod directory;
 pub mod fd;
+pub mod float;
 pub mod internal;
 pub mod locale;
+pub mod read_ahead;
 pub mod regex;
 pub mod signal;
 pub mod terminal;

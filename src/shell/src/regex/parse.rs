@@ -52,11 +52,14 @@ impl Node {
     }
 }
 
+/// Gives the ASCII members of a bracket expression.
+pub type Probe<'a> = &'a dyn Fn(&[u8]) -> Option<Bytes>;
+
 pub struct Parser<'a> {
     pub rest: &'a [u8],
     pub ignore_case: bool,
-    /// Gives the ASCII members of a bracket expression, where they depend on the locale.
-    pub probe: Option<&'a dyn Fn(&[u8]) -> Option<Bytes>>,
+    /// Present where brackets depend on the locale's tables.
+    pub probe: Option<Probe<'a>>,
     pub groups: usize,
     /// Set once the expression turns out to need the locale's tables for text beyond ASCII.
     pub ascii_only: bool,
