@@ -1,0 +1,174 @@
+//! Lists, `&&` and `||` chains, and pipelines.
+
+use super::input::END;
+use super::spans::SpanKind;
+use super::{Parsed, Reader, node};
+use crate::ast::*;
+use crate::vocabulary::Keyword;
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+type Members = SmallVec<[Rc<Command>; 1]>;
+
+impl Reader<'_> {
+    /// The commands up to the end of the line.
+    pub(super) fn complete_command(&mut self) -> Parsed<Option<Rc<Command>>> {
+        if self.raw_at(0) == END {
+            return Ok(None);
+        }
+        let mut members = Members::new();
+        loop {
+            self.command_start();
+            if self.at_line_end() || !self.list_member(&mut members)? {
+                break;
+            }
+        }
+        if !self.at_line_end() {
+            return Err(self.unexpected());
+        }
+        let list = self.list_of(members);
+        if !self.eat_newline() {
+            self.read_here_documents();
+        }
+        Ok(Some(list))
+    }
+
+    fn at_line_end(&mut self) -> bool {
+        matches!(self.peek(), b'\n' | END)
+    }
+
+    /// Commands on any number of lines, perhaps none, up to a token that cannot begin one.
+    pub(super) fn program(&mut self) -> Parsed<Rc<Command>> {
+        let mut members = Members::new();
+        while !self.at_list_end() && (self.list_member(&mut members)? || self.peek() == b'\n') {}
+        Ok(self.list_of(members))
+    }
+
+    /// Like `program`, with at least one command.
+    pub(super) fn compound_list(&mut self) -> Parsed<Rc<Command>> {
+        if self.at_list_end() { Err(self.unexpected()) } else { self.program() }
+    }
+
+    fn at_list_end(&mut self) -> bool {
+        self.command_start_after_newlines().is_some_and(Keyword::ends_list)
+            || matches!(self.peek(), END | b')' | b';')
+    }
+
+    fn list_of(&self, mut members: Members) -> Rc<Command> {
+        if members.len() == 1 {
+            return members.swap_remove(0);
+        }
+        let line = members.first().map_or(self.input.line, |first| first.line);
+        node(CommandKind::List(members.into_vec()), line)
+    }
+
+    /// Adds one member, and says whether `;` or `&` followed it.
+    fn list_member(&mut self, members: &mut Members) -> Parsed<bool> {
+        let chain = self.chain()?;
+        if self.eat_operator(b"&") {
+            let line = chain.line;
+            members.push(node(CommandKind::Background(chain), line));
+            return Ok(true);
+        }
+        members.push(chain);
+        Ok(self.eat_operator(b";"))
+    }
+
+    fn chain(&mut self) -> Parsed<Rc<Command>> {
+        let first = self.pipeline()?;
+        let mut rest = Vec::new();
+        loop {
+            let connector = match () {
+                _ if self.eat_operator(b"&&") => Connector::And,
+                _ if self.eat_operator(b"||") => Connector::Or,
+                _ => break,
+            };
+            self.command_start_after_newlines();
+            rest.push((connector, self.pipeline()?));
+        }
+        let line = first.line;
+        Ok(if rest.is_empty() { first } else { node(CommandKind::Chain { first, rest }, line) })
+    }
+
+    fn pipeline(&mut self) -> Parsed<Rc<Command>> {
+        match self.command_start() {
+            Some(Keyword::Bang) => {
+                self.take_keyword(Keyword::Bang);
+                let body = self.nested("!", Self::optional_pipeline)?;
+                let line = body.line;
+                Ok(node(CommandKind::Not(body), line))
+            }
+            Some(Keyword::Time) if !self.at_time_utility() => self.timed_pipeline(),
+            _ => self.piped_commands(),
+        }
+    }
+
+    /// In POSIX mode, `time` with an option that the reserved word lacks names the utility.
+    fn at_time_utility(&mut self) -> bool {
+        let option = self.run_from("time".len(), super::token::is_blank);
+        self.options.posix
+            && self.peek_at(option) == b'-'
+            && !b"p-".contains(&self.peek_at(option + 1))
+    }
+
+    fn timed_pipeline(&mut self) -> Parsed<Rc<Command>> {
+        self.take_keyword(Keyword::Time);
+        let line = self.input.line;
+        // As in bash, `--` alone selects the portable format too.
+        let portable = self.eat_time_option(b"-p") | self.eat_time_option(b"--");
+        let body = self.nested("time", Self::optional_pipeline)?;
+        Ok(node(CommandKind::Time { portable, body }, line))
+    }
+
+    fn eat_time_option(&mut self, option: &[u8]) -> bool {
+        self.skip_space();
+        let found = self.at_plain(option);
+        if found {
+            self.take(option.len(), SpanKind::Keyword);
+        }
+        found
+    }
+
+    fn optional_pipeline(&mut self) -> Parsed<Rc<Command>> {
+        self.command_start();
+        match self.peek() {
+            b'\n' | b';' | END => Ok(self.list_of(Members::new())),
+            _ => self.pipeline(),
+        }
+    }
+
+    fn piped_commands(&mut self) -> Parsed<Rc<Command>> {
+        let mut last = self.command()?;
+        let mut members = Vec::new();
+        loop {
+            if self.eat_operator(b"|&") {
+                last.redirects.push(Redirect {
+                    descriptor: Descriptor::Number(2),
+                    action: RedirectAction::Operator(
+                        RedirectOperator::DuplicateOutput,
+                        Word::literal(b"1"),
+                    ),
+                });
+            } else if !self.eat_operator(b"|") {
+                break;
+            }
+            members.push(Rc::new(last));
+            self.command_start_after_newlines();
+            last = self.command()?;
+        }
+        let Some(line) = members.first().map(|first| first.line) else { return Ok(Rc::new(last)) };
+        members.push(Rc::new(last));
+        Ok(node(CommandKind::Pipeline(members), line))
+    }
+
+    /// One member of a pipeline. Leaves the position at the token after it.
+    fn command(&mut self) -> Parsed<Command> {
+        match self.command_start() {
+            None if self.peek() == b'(' => self.compound_command(),
+            None | Some(Keyword::Time) => self.simple_command(),
+            Some(Keyword::Function) => self.function_with_keyword(),
+            Some(Keyword::Coproc) => self.coprocess(),
+            Some(_) => self.compound_command(),
+        }
+    }
+}

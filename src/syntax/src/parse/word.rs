@@ -1,0 +1,233 @@
+//! Words and quotations.
+
+use super::input::END;
+use super::spans::SpanKind;
+use super::token::{is_delimiter, is_pattern_operator, is_quoting};
+use super::{Parsed, Reader};
+use crate::ast::{Part, Text, Word};
+
+/// What surrounds the text being read, which decides what quotes and backslashes mean in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quoting {
+    None,
+    Double,
+    HereDocument,
+    /// The word of `"${name-word}"`, where double quotes nest and single quotes are plain text.
+    QuotedOperand,
+    /// Like `QuotedOperand`.
+    Arithmetic,
+}
+
+impl Quoting {
+    fn lets_backslash_quote(self, byte: u8) -> bool {
+        match byte {
+            END => false,
+            b'$' | b'`' | b'\\' => true,
+            _ if self == Quoting::None => true,
+            b'"' => self != Quoting::HereDocument,
+            b'}' => self == Quoting::QuotedOperand,
+            _ => false,
+        }
+    }
+}
+
+/// An end for `parts_until`: the `closer` that no `opener` matches.
+pub fn balanced(opener: u8, closer: u8) -> impl FnMut(u8) -> bool {
+    let mut depth = 0isize;
+    move |byte| {
+        depth += isize::from(byte == opener) - isize::from(byte == closer);
+        depth < 0
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn expect_word(&mut self, kind: SpanKind) -> Parsed<Word> {
+        self.next_token();
+        if self.at_word() { self.word(kind) } else { Err(self.unexpected()) }
+    }
+
+    #[inline]
+    pub(super) fn word(&mut self, kind: SpanKind) -> Parsed<Word> {
+        let length = self.plain_length();
+        if length > 0 {
+            let word = Word::literal(self.ahead(length));
+            self.take(length, kind);
+            return Ok(word);
+        }
+        let span = self.open_span(kind);
+        let word = self.rest_of_word(Word::default())?;
+        self.close_span(span);
+        Ok(word)
+    }
+
+    pub(super) fn rest_of_word(&mut self, mut word: Word) -> Parsed<Word> {
+        loop {
+            self.push_parts_until(&mut word, Quoting::None, is_delimiter)?;
+            if self.at_process_substitution() {
+                word.parts.push(self.process_substitution()?);
+            } else if self.options.extglob && self.peek() == b'(' && self.follows_pattern_operator()
+            {
+                self.push_pattern_group(&mut word)?;
+            } else {
+                return Ok(word);
+            }
+        }
+    }
+
+    fn follows_pattern_operator(&self) -> bool {
+        match &self.input.window[..self.input.position] {
+            [.., b'\\', _] | [] => false,
+            [.., last] => is_pattern_operator(*last),
+        }
+    }
+
+    /// Adds `(...)`, inside which blanks and operators are plain text.
+    pub(super) fn push_pattern_group(&mut self, word: &mut Word) -> Parsed<()> {
+        let start = self.input.position;
+        self.advance(1);
+        word.push_literal(b"(");
+        self.push_parts_until(word, Quoting::None, balanced(b'(', b')'))?;
+        word.push_literal(b")");
+        self.close(b')', start)
+    }
+
+    /// Reads up to the end of the input or the first byte that `ends` accepts. `ends` sees each
+    /// byte once, except those in quotations and expansions.
+    pub(super) fn parts_until(
+        &mut self,
+        quoting: Quoting,
+        ends: impl FnMut(u8) -> bool,
+    ) -> Parsed<Word> {
+        let mut word = Word::default();
+        self.push_parts_until(&mut word, quoting, ends)?;
+        Ok(word)
+    }
+
+    pub(super) fn push_parts_until(
+        &mut self,
+        word: &mut Word,
+        quoting: Quoting,
+        mut ends: impl FnMut(u8) -> bool,
+    ) -> Parsed<()> {
+        loop {
+            match self.peek() {
+                END => return Ok(()),
+                b'"' if quoting == Quoting::Double => return Ok(()),
+                byte if is_quoting(byte) => self.push_quoting(word, byte, quoting)?,
+                _ => {
+                    let rest = &self.input.window[self.input.position..];
+                    let stop = rest.iter().position(|&byte| is_quoting(byte) || ends(byte));
+                    let ended = stop.is_some_and(|index| !is_quoting(rest[index]));
+                    self.push_text(word, stop.unwrap_or(rest.len()));
+                    if ended {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn push_text(&mut self, word: &mut Word, length: usize) {
+        word.push_literal(self.ahead(length));
+        self.advance(length);
+    }
+
+    /// Adds what the quoting character `byte` begins.
+    fn push_quoting(&mut self, word: &mut Word, byte: u8, quoting: Quoting) -> Parsed<()> {
+        use Quoting::*;
+        let part = match (byte, quoting) {
+            (b'$', _) => return self.push_dollar(word, quoting),
+            (b'`', _) => self.backquoted(quoting)?,
+            (b'\\', _) if quoting.lets_backslash_quote(self.raw_at(1)) => self.escaped(),
+            (b'"', None | QuotedOperand | Arithmetic) => self.double_quoted()?,
+            (b'\'', None) => self.single_quoted()?,
+            (b'\'', QuotedOperand | Arithmetic) if !self.options.posix => {
+                return self.push_apostrophes(word, quoting);
+            }
+            _ => {
+                let pair = byte == b'\\' && self.raw_at(1) != END;
+                self.push_text(word, 1 + usize::from(pair));
+                return Ok(());
+            }
+        };
+        word.parts.push(part);
+        Ok(())
+    }
+
+    fn escaped(&mut self) -> Part {
+        self.advance(1);
+        let mut length = 1;
+        while self.raw_at(0) >= 0xc0 && length < 4 && matches!(self.raw_at(length), 0x80..0xc0) {
+            length += 1;
+        }
+        let character = Text::from_slice(self.ahead(length));
+        self.advance(length);
+        Part::Escaped(character)
+    }
+
+    fn single_quoted(&mut self) -> Parsed<Part> {
+        let (start, span) = (self.input.position, self.open_span(SpanKind::String));
+        self.advance(1);
+        self.advance_to(b'\'');
+        let text = Text::from_slice(self.since(start + 1));
+        self.close(b'\'', start)?;
+        self.close_span(span);
+        Ok(Part::SingleQuoted(text))
+    }
+
+    pub(super) fn dollar_quoted(&mut self) -> Parsed<Part> {
+        let (start, span) = (self.input.position, self.open_span(SpanKind::String));
+        self.advance(2);
+        self.advance_to_unescaped(b'\'');
+        let text = Text::from_slice(self.since(start + 2));
+        self.close(b'\'', start)?;
+        self.close_span(span);
+        Ok(Part::DollarQuoted(text))
+    }
+
+    pub(super) fn advance_to_unescaped(&mut self, closer: u8) {
+        loop {
+            match self.raw_at(0) {
+                b'\\' if self.raw_at(1) != END => self.advance(2),
+                byte if byte == closer || byte == END => return,
+                _ => self.advance(1),
+            }
+        }
+    }
+
+    pub(super) fn double_quoted(&mut self) -> Parsed<Part> {
+        let (start, span) = (self.input.position, self.open_span(SpanKind::String));
+        self.advance(1);
+        let inside = self.parts_until(Quoting::Double, |_| false)?;
+        self.close(b'"', start)?;
+        self.close_span(span);
+        Ok(Part::DoubleQuoted(inside.parts.into_vec()))
+    }
+
+    /// In `"${name-'}'}"`, bash keeps the single quotes and expands what they hold, yet they hide
+    /// the brace.
+    fn push_apostrophes(&mut self, word: &mut Word, quoting: Quoting) -> Parsed<()> {
+        let start = self.input.position;
+        self.push_text(word, 1);
+        loop {
+            match self.peek() {
+                b'\'' | END => break,
+                b'$' | b'\\' if self.raw_at(1) == b'\'' => self.push_text(word, 1),
+                b'"' if !self.double_quote_closes_first() => {
+                    self.advance(1);
+                    word.parts.push(Part::DoubleQuoted(Vec::new()));
+                }
+                byte if is_quoting(byte) => self.push_quoting(word, byte, quoting)?,
+                _ => self.push_text(word, 1),
+            }
+        }
+        word.push_literal(b"'");
+        self.close(b'\'', start)
+    }
+
+    fn double_quote_closes_first(&self) -> bool {
+        let rest = &self.input.window[self.input.position + 1..];
+        memchr::memchr2(b'"', b'\'', rest).is_some_and(|index| rest[index] == b'"')
+    }
+}

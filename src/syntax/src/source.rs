@@ -1,0 +1,37 @@
+//! What the parser needs from the shell.
+
+use std::rc::Rc;
+
+/// The shell options that change the grammar.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// bash's syntax stays available unless it conflicts with POSIX.
+    pub posix: bool,
+    pub extglob: bool,
+    /// `#` starts no comment.
+    pub no_comments: bool,
+}
+
+pub trait Source {
+    /// Appends more input, normally one line. Returns false at the end. `continuation` says that
+    /// a command has begun, and so selects `PS2`.
+    fn read_line(&mut self, _into: &mut Vec<u8>, _continuation: bool) -> bool {
+        false
+    }
+
+    fn alias(&self, _name: &[u8]) -> Option<Rc<[u8]>> {
+        None
+    }
+
+    /// Asked once for each complete command.
+    fn options(&self) -> Options;
+
+    /// Reports a here-document that lacks its delimiter.
+    fn warn(&mut self, _line: u32, _message: &str) {}
+}
+
+impl Source for Options {
+    fn options(&self) -> Options {
+        *self
+    }
+}
