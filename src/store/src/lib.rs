@@ -4,6 +4,7 @@ mod chats;
 mod choice;
 mod database;
 mod error;
+pub mod feats;
 mod home;
 mod program;
 mod secrets;
