@@ -1,0 +1,149 @@
+#!/bin/sh
+# Installs aish from this checkout or from a release archive, or removes it.
+set -eu
+umask 022
+
+usage() {
+    cat <<'END'
+Usage: install.sh [--prefix DIR] [--no-model] [--add-shell] [--archive FILE|URL [--sha256 SUM]]
+       install.sh [--prefix DIR] --uninstall [--purge]
+
+  --prefix DIR   install in DIR/bin and DIR/share/man (default: ~/.local)
+  --no-model     leave out the local model's program, which takes longest to build
+  --add-shell    list aish in /etc/shells, as chsh requires; uses sudo if it must
+  --archive      install a release archive, and build nothing
+  --sha256 SUM   the archive's checksum (default: the one in FILE.sha256 or URL.sha256)
+  --uninstall    remove the programs and the manual
+  --purge        also offer to delete your settings, history, chats and models
+END
+}
+
+fail() {
+    printf 'install.sh: %s\n' "$*" >&2
+    exit 1
+}
+
+# Gathers the checkout's programs and manual in $work, laid out as in an archive.
+build() {
+    checkout=$(dirname -- "$0") cargo=${CARGO:-cargo}
+    [ -f "$checkout/Cargo.lock" ] || fail "this is not a checkout of aish; give --archive"
+    command -v "$cargo" >/dev/null || fail "cargo is needed to build aish: see https://rustup.rs"
+    target=${CARGO_TARGET_DIR:-$checkout/target}
+    set -- --locked --manifest-path "$checkout/Cargo.toml" --target-dir "$target"
+
+    # A static program starts in two thirds of the time. Some systems package libc.a separately.
+    static=+crt-static
+    [ -f "$(cc -print-file-name=libc.a)" ] || static=-crt-static
+    for program in aish aish-feats; do
+        "$cargo" rustc "$@" --profile dist --no-default-features --bin $program -- -C target-feature=$static
+    done
+    "$cargo" build "$@" --profile dist --no-default-features --bin aish-agent
+    mkdir -p "$work/bin" "$work/share/man/man1"
+    cp "$target/dist/aish" "$target/dist/aish-agent" "$target/dist/aish-feats" "$work/bin"
+    cp "$checkout/man/aish.1" "$work/share/man/man1"
+    if $model; then
+        "$cargo" build "$@" --release --package aish-model --example aish-model
+        cp "$target/release/examples/aish-model" "$work/bin"
+    fi
+}
+
+fetch() {
+    case $1 in
+    http://* | https://*) curl --fail --silent --show-error --location -- "$1" ;;
+    *) cat -- "$1" ;;
+    esac
+}
+
+unpack() {
+    fetch "$archive" >"$work/archive" || fail "cannot get $archive"
+    [ -n "$sum" ] || sum=$(fetch "$archive.sha256") || fail "no checksum for $archive; give --sha256"
+    sum=$(printf '%s\n' "$sum" | grep -Eo '[[:xdigit:]]{64}' | head -n 1 | tr A-F a-f)
+    [ "$(sha256sum <"$work/archive")" = "$sum  -" ] || fail "$archive does not match its checksum"
+    tar -xzf "$work/archive" -C "$work" --strip-components=1 --no-same-owner --no-same-permissions
+    $model || rm -f "$work/bin/aish-model"
+}
+
+# $work is on the file system of $prefix/bin, so each mv is a rename: a login gets the old program
+# or the new one, never half of one, and a running shell keeps its own.
+replace() {
+    [ "$("$work/bin/aish" -c 'echo alive')" = alive ] || fail "the new aish does not run here; nothing was changed"
+    sync "$work"/bin/*
+    mkdir -p "$prefix/share/man/man1"
+    mv -f "$work/share/man/man1/aish.1" "$prefix/share/man/man1"
+    mv -f "$work"/bin/* "$prefix/bin"
+}
+
+is_listed() { grep -Fqsx -- "$aish" "$shells"; }
+
+edit_shells() {
+    if [ -w "$shells" ]; then "$@" "$shells"; else sudo "$@" "$shells"; fi
+}
+
+install() {
+    mkdir -p "$prefix/bin"
+    work=$(mktemp -d "$prefix/bin/.aish-install.XXXXXX")
+    trap 'rm -rf "$work"' EXIT
+    trap 'exit 1' HUP INT TERM
+    if [ -n "$archive" ]; then unpack; else build; fi
+    replace
+    echo "Installed $aish."
+    case :$PATH: in *:"$prefix/bin":*) ;; *) echo "$prefix/bin is not on your PATH." ;; esac
+
+    if $add_shell && ! is_listed; then
+        # The file's last line may lack its newline.
+        { [ -z "$(tail -c 1 "$shells")" ] || echo; printf '%s\n' "$aish"; } | edit_shells tee -a >/dev/null
+    fi
+    is_listed || echo "To log in with it, first run this again with --add-shell."
+    printf "To make it your login shell: chsh -s '%s'\n" "$aish"
+}
+
+uninstall() {
+    [ -e "$aish" ] || fail "aish is not installed in $prefix"
+    # Directory services often list nobody unless asked by name.
+    users=$({ getent passwd && getent passwd "$(id -u)"; } | while IFS=: read -r user _ _ _ _ _ shell; do
+        [ "$(realpath -qm -- "$shell")" != "$(realpath -- "$aish")" ] || printf '%s\n' "$user"
+    done | sort -u | paste -sd ' ')
+    [ -z "$users" ] || fail "$aish is the login shell of $users; change that first, with chsh"
+
+    if is_listed; then
+        edit_shells sed -i --follow-symlinks "$(grep -Fnx -- "$aish" "$shells" | sed 's/:.*/d/')"
+    fi
+    rm -f "$aish" "$aish-agent" "$aish-feats" "$aish-model" "$prefix/share/man/man1/aish.1"
+    echo "Removed aish from $prefix."
+    data=${AISH_HOME:-$HOME/.aish}
+    [ -d "$data" ] || return 0
+    if $purge && confirm_purge; then rm -rf -- "$data"; else echo "Your data is still in $data."; fi
+}
+
+confirm_purge() {
+    case $(realpath -- "$HOME")/ in "$(realpath -- "$data" | sed 's|/$||')"/*) return 1 ;; esac
+    printf 'Delete %s and all that it holds? Type yes: ' "$data"
+    read -r reply && [ "$reply" = yes ]
+}
+
+action=install prefix=$HOME/.local shells=${AISH_SHELLS_FILE:-/etc/shells}
+archive='' sum='' model=true add_shell=false purge=false
+while [ $# -gt 0 ]; do
+    option=$1
+    shift
+    case $option in
+    --*=*) set -- "${option%%=*}" "${option#*=}" "$@" ;;
+    --prefix | --archive | --sha256)
+        [ -n "${1:-}" ] || fail "$option needs a value"
+        case $option in --prefix) prefix=$1 ;; --archive) archive=$1 ;; *) sum=$1 ;; esac
+        shift
+        ;;
+    --no-model) model=false ;;
+    --add-shell) add_shell=true ;;
+    --uninstall) action=uninstall ;;
+    --purge) purge=true ;;
+    -h | --help) action=usage ;;
+    *) fail "unknown option $option; see --help" ;;
+    esac
+done
+[ -n "$archive" ] || [ -z "$sum" ] || fail "--sha256 goes with --archive"
+[ "$action" = uninstall ] || ! $purge || fail "--purge goes with --uninstall"
+case $prefix in \~ | \~/*) prefix=$HOME${prefix#?} ;; esac
+prefix=$(realpath -ms -- "$prefix")
+aish=$prefix/bin/aish
+"$action"
