@@ -17,6 +17,20 @@ pub enum Message {
     },
 }
 
+impl Message {
+    /// The user's turn to speak, with nothing attached.
+    pub fn plain(text: impl Into<String>) -> Message {
+        Message::User(Question { text: text.into(), ..Question::default() })
+    }
+
+    pub fn as_question(&mut self) -> Option<&mut Question> {
+        match self {
+            Message::User(question) => Some(question),
+            _ => None,
+        }
+    }
+}
+
 /// One step of the model's: text, calls, or both. A reply without calls ends the turn.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -73,7 +73,16 @@ impl Link {
 
     /// Has `aish` decide on a call, and run it.
     pub async fn call(&self, call: ToolCall) -> Result<ToolResult> {
-        match self.exchange(FromAgent::Call(call)).await {
+        self.result_of(FromAgent::Call(call)).await
+    }
+
+    /// Has `aish` take the secrets out of text that is bound for a model.
+    pub async fn redact(&self, result: ToolResult) -> Result<ToolResult> {
+        self.result_of(FromAgent::Redact(result)).await
+    }
+
+    async fn result_of(&self, request: FromAgent) -> Result<ToolResult> {
+        match self.exchange(request).await {
             Some(ToAgent::Result(result)) => Ok(result),
             _ => Err("the shell gave no result for a call".into()),
         }

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 pub enum ToAgent {
     /// A job: answer a question.
     Turn(Box<Turn>),
+    /// A job: list a backend's models as text, with this key in place of the usual one.
+    Models { model: Model, key: Option<String> },
     /// A question is probably coming: get the model ready. This is no job, and has no reply.
     Warm(Model),
-    /// Answers [`FromAgent::Call`].
+    /// Answers [`FromAgent::Call`] and [`FromAgent::Redact`].
     Result(ToolResult),
     /// Answers [`FromAgent::Confirm`].
     Confirmed(bool),
@@ -39,6 +41,8 @@ pub enum FromAgent {
     /// The model has finished a reply.
     Step(Step),
     Call(ToolCall),
+    /// Text that the agent found for itself. It too passes `aish`, which alone knows the secrets.
+    Redact(ToolResult),
     Done(Ending),
 }
 

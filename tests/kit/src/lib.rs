@@ -1,3 +1,5 @@
 //! What the integration tests share.
 
+pub mod model_server;
 pub mod terminal;
+pub mod web_server;

@@ -52,6 +52,14 @@ impl Provider {
         }
     }
 
+    /// The backend and the model, for the record of usage.
+    pub fn name(&self) -> String {
+        match self {
+            Provider::Local(_) => Backend::Local.to_string(),
+            Provider::Remote(remote) => format!("{} {}", remote.backend, remote.model),
+        }
+    }
+
     /// Gets ready for a question, without a word to the user and without a download.
     pub async fn warm(&mut self) {
         if let Provider::Local(local) = self {

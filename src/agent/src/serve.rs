@@ -1,0 +1,145 @@
+//! The program's life: take jobs from `aish`, one at a time, until it goes.
+
+use crate::Result;
+use crate::chat::Chat;
+use crate::link::Link;
+use crate::provider::Provider;
+use crate::turn::Loop;
+use aish_protocol::{Ending, FromAgent, Model, ToAgent, Turn, VERSION};
+use aish_store::{Home, Overrides, Secrets, Settings, process_variables};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+use tokio::sync::mpsc::UnboundedReceiver;
+
+const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// Serves the `aish` at the other end of standard input, which is a socket.
+pub fn serve() -> io::Result<()> {
+    let (link, mut orders) = Link::open(take_socket()?)?;
+    link.send(&FromAgent::Hello { version: VERSION });
+    let reporter = link.clone();
+    std::panic::set_hook(Box::new(move |panic| reporter.notice(format!("aish-agent {panic}"))));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let mut agent = Agent { link, provider: None, chat: None };
+        let mut next = orders.recv().await;
+        while let Some(order) = next {
+            next = agent.obey(order, &mut orders).await;
+        }
+    });
+    runtime.shutdown_background();
+    Ok(())
+}
+
+/// Leaves nothing of the shell's for this long-lived process, or its children, to hold open.
+fn take_socket() -> io::Result<UnixStream> {
+    let names = std::fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
+    let open: Vec<i32> = names.filter_map(|fd| fd.file_name().to_str()?.parse().ok()).collect();
+    open.into_iter().filter(|&fd| fd > 2).for_each(aish_sys::fd::close);
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    socket.peer_addr()?;
+    nix::unistd::dup2_stdin(std::fs::File::open("/dev/null")?)?;
+    // The environment holds API keys: keep it out of core dumps and of /proc.
+    nix::sys::prctl::set_dumpable(false)?;
+    Ok(socket)
+}
+
+struct Agent {
+    link: Link,
+    /// With the settings and key that made it. It is kept for its connections.
+    provider: Option<((Settings, Option<String>), Provider)>,
+    chat: Option<Chat>,
+}
+
+impl Agent {
+    /// Carries out one order, and gives the next.
+    async fn obey(
+        &mut self,
+        order: ToAgent,
+        orders: &mut UnboundedReceiver<ToAgent>,
+    ) -> Option<ToAgent> {
+        let link = self.link.clone();
+        let ending = match order {
+            ToAgent::Turn(turn) => supervise(&link, orders, self.turn(*turn)).await,
+            ToAgent::Models { model, key } => {
+                supervise(&link, orders, self.models(&model, key)).await
+            }
+            ToAgent::Warm(model) => {
+                return tokio::select! {
+                    order = orders.recv() => order,
+                    _ = self.warm(&model) => orders.recv().await,
+                };
+            }
+            _ => return orders.recv().await,
+        };
+        if let Some(fault) = self.chat.as_mut().and_then(Chat::take_fault) {
+            link.notice(format!("the chat is not saved: {fault}"));
+        }
+        link.send(&FromAgent::Done(ending));
+        orders.recv().await
+    }
+
+    async fn turn(&mut self, turn: Turn) -> Result<Ending> {
+        let home = Home::locate(&process_variables)?;
+        let provider = provider(&mut self.provider, &turn.model, None)?;
+        let chat = Chat::open(&home, self.chat.take(), turn.chat, &turn.question)?;
+        self.link.send(&FromAgent::Chat(chat.id));
+        Loop::begin(&self.link, provider, self.chat.insert(chat), turn).run().await
+    }
+
+    async fn models(&mut self, model: &Model, key: Option<String>) -> Result<Ending> {
+        for line in provider(&mut self.provider, model, key)?.models().await? {
+            self.link.text(&format!("{line}\n"));
+        }
+        Ok(Ending::Finished)
+    }
+
+    async fn warm(&mut self, model: &Model) -> Result<()> {
+        provider(&mut self.provider, model, None)?.warm().await;
+        Ok(())
+    }
+}
+
+/// Runs a job beside the heartbeat, until it ends or is cancelled.
+async fn supervise(
+    link: &Link,
+    orders: &mut UnboundedReceiver<ToAgent>,
+    job: impl Future<Output = Result<Ending>>,
+) -> Ending {
+    let mut job = std::pin::pin!(job);
+    loop {
+        tokio::select! {
+            // A stopped call's result comes just before the order to cancel, and must be saved.
+            biased;
+            ended = &mut job => return ended.unwrap_or_else(|error| Ending::Failed(error.to_string())),
+            _ = orders.recv() => return Ending::Cancelled,
+            () = tokio::time::sleep(HEARTBEAT) => link.send(&FromAgent::Alive),
+        }
+    }
+}
+
+fn provider<'a>(
+    kept: &'a mut Option<((Settings, Option<String>), Provider)>,
+    model: &Model,
+    key: Option<String>,
+) -> Result<&'a mut Provider> {
+    let home = Home::locate(&process_variables)?;
+    let overrides = Overrides {
+        backend: Some(model.backend.parse()?),
+        model: Some(model.name.clone().unwrap_or_default()),
+        ..Overrides::default()
+    };
+    let settings = Settings::load(&home, &overrides, &process_variables)?;
+    let key = match (key, settings.backend.vendor()) {
+        (None, Some(vendor)) => Secrets::load(&home)?.key(vendor.key_variable, &process_variables),
+        (key, _) => key,
+    };
+    let wanted = (settings, key);
+    let provider = match kept.take() {
+        Some((made_from, provider)) if made_from == wanted => provider,
+        _ => Provider::new(&home, &wanted.0, wanted.1.clone())?,
+    };
+    Ok(&mut kept.insert((wanted, provider)).1)
+}

@@ -1,0 +1,103 @@
+//! When a turn has gone on long enough.
+
+use crate::conversation::Call;
+use aish_protocol::{Outcome, ToolResult};
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+const STEPS: usize = 25;
+const MOST_STEPS: usize = 100;
+
+/// Past `STEPS`, a turn goes on while one of this many latest steps made progress.
+const PATIENCE: usize = 3;
+
+const REPEATS: usize = 5;
+const DECLINES: usize = 3;
+
+#[derive(Default)]
+pub struct Limits {
+    steps: usize,
+    /// The latest step in which a call succeeded with a result not seen before.
+    progressed: usize,
+    /// How often each call has had each result.
+    repeats: HashMap<(u64, u64), usize>,
+    declines: usize,
+}
+
+impl Limits {
+    pub fn count_step(&mut self) {
+        self.steps += 1;
+    }
+
+    pub fn count_call(&mut self, call: &Call, result: &ToolResult) {
+        let mut arguments = call.valid_arguments();
+        // A new reason does not make a new call.
+        arguments.as_object_mut().map(|arguments| arguments.remove("reason"));
+        let key = (hash((&call.name, &arguments)), hash((&result.output, &result.remark)));
+        let count = self.repeats.entry(key).or_default();
+        *count += 1;
+        match result.outcome {
+            Outcome::Succeeded if *count == 1 => self.progressed = self.steps,
+            Outcome::Declined => self.declines += 1,
+            _ => {}
+        }
+    }
+
+    pub fn any_declined(&self) -> bool {
+        self.declines > 0
+    }
+
+    /// Why no further call may be made.
+    pub fn reached(&self) -> Option<String> {
+        let stalled = self.steps >= STEPS && self.steps - self.progressed >= PATIENCE;
+        if self.declines >= DECLINES {
+            Some(format!("{DECLINES} calls were declined"))
+        } else if self.repeats.values().any(|&count| count >= REPEATS) {
+            Some(format!("the same call gave the same result {REPEATS} times"))
+        } else {
+            (stalled || self.steps >= MOST_STEPS)
+                .then(|| format!("the limit of {} steps was reached", self.steps))
+        }
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The steps that a turn takes when each makes the call and gets the result given.
+    fn steps(step: impl Fn(usize) -> (String, ToolResult)) -> usize {
+        let mut limits = Limits::default();
+        while limits.reached().is_none() {
+            limits.count_step();
+            let (arguments, result) = step(limits.steps);
+            limits.count_call(&Call { arguments, ..Call::default() }, &result);
+        }
+        limits.steps
+    }
+
+    #[test]
+    fn only_progress_extends_a_turn() {
+        let new = |step| format!(r#"{{"command": "{step}"}}"#);
+        let until = |last| {
+            move |step| match step <= last {
+                true => (new(step), ToolResult::succeeded("")),
+                false => (new(step), ToolResult::failed("no")),
+            }
+        };
+        assert_eq!([0, 40, 999].map(|last| steps(until(last))), [25, 43, 100]);
+    }
+
+    #[test]
+    fn a_repeat_counts_whatever_its_reason_but_not_if_the_result_changes() {
+        let same = |step| format!(r#"{{"command": "x", "reason": "{step}"}}"#);
+        assert_eq!(steps(|step| (same(step), ToolResult::succeeded("a"))), 5);
+        assert_eq!(steps(|step| (same(step), ToolResult::succeeded(step.to_string()))), 100);
+    }
+}
