@@ -1,7 +1,7 @@
 //! A chat in a form that belongs to no provider. It is also the stored form, so a field may be
 //! added, with a default, but never renamed.
 
-use aish_protocol::{Context, Question, ToolCall, ToolResult, ToolSpec, Usage};
+use aish_protocol::{Caution, Context, Question, ToolCall, ToolResult, ToolSpec, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -64,7 +64,8 @@ impl Call {
         let text = if self.arguments.trim().is_empty() { "{}" } else { &self.arguments };
         match serde_json::from_str(text) {
             Ok(arguments @ Value::Object(_)) => {
-                Ok(ToolCall { id: self.id.clone(), name: self.name.clone(), arguments })
+                let (id, name) = (self.id.clone(), self.name.clone());
+                Ok(ToolCall { id, name, arguments, caution: Caution::Usual })
             }
             Ok(_) => Err("they are not a JSON object".into()),
             Err(error) => Err(format!("they are not valid JSON: {error}")),

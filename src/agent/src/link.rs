@@ -55,6 +55,11 @@ impl Link {
         self.send(&FromAgent::Text(piece.into()));
     }
 
+    /// Prints a `:command`'s output.
+    pub fn print(&self, lines: impl IntoIterator<Item = String>) {
+        self.send(&FromAgent::Print(lines.into_iter().map(|line| line + "\n").collect()));
+    }
+
     /// Shows a line that is no part of the answer.
     pub fn notice(&self, line: impl Into<String>) {
         self.send(&FromAgent::Notice(line.into()));

@@ -90,9 +90,7 @@ impl Agent {
     }
 
     async fn models(&mut self, model: &Model, key: Option<String>) -> Result<Ending> {
-        for line in provider(&mut self.provider, model, key)?.models().await? {
-            self.link.text(&format!("{line}\n"));
-        }
+        self.link.print(provider(&mut self.provider, model, key)?.models().await?);
         Ok(Ending::Finished)
     }
 

@@ -10,7 +10,7 @@ mod tool;
 
 pub use message::{Ending, FromAgent, Progress, Step, ToAgent, Usage};
 pub use request::{Context, Image, Model, Question, RecentCommand, Turn};
-pub use tool::{Outcome, ToolCall, ToolResult, ToolSpec};
+pub use tool::{Caution, Outcome, ToolCall, ToolResult, ToolSpec};
 
 /// Raised with every change to a message. The two programs must agree on it.
 pub const VERSION: u32 = 1;

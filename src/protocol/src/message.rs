@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub enum ToAgent {
     /// A job: answer a question.
     Turn(Box<Turn>),
-    /// A job: list a backend's models as text, with this key in place of the usual one.
+    /// A job: print a backend's models, with this key in place of the usual one.
     Models { model: Model, key: Option<String> },
     /// A question is probably coming: get the model ready. This is no job, and has no reply.
     Warm(Model),
@@ -33,6 +33,8 @@ pub enum FromAgent {
     Chat(i64),
     /// The next piece of the model's text.
     Text(String),
+    /// Lines of a `:command`'s output.
+    Print(String),
     /// A line for the user that is no part of the answer.
     Notice(String),
     Progress(Progress),
@@ -58,6 +60,8 @@ pub struct Progress {
 pub struct Step {
     pub milliseconds: u64,
     pub usage: Usage,
+    /// Whether its text is the answer, and not a remark on the way to it.
+    pub is_answer: bool,
 }
 
 /// Tokens, as the server counted them. Zero where it did not say.

@@ -18,6 +18,18 @@ pub struct ToolCall {
     pub name: String,
     /// An object by the time the gate sees it, but not checked against the tool's schema.
     pub arguments: Value,
+    pub caution: Caution,
+}
+
+/// What the agent knows of a call that the gate cannot see. A model has no say in it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Caution {
+    #[default]
+    Usual,
+    /// For the agent's own tools only: it changes nothing of the user's.
+    Harmless,
+    /// The user must be asked in every mode, for this reason.
+    Ask(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

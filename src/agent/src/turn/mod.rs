@@ -97,11 +97,12 @@ impl<'a> Loop<'a> {
         let began = Instant::now();
         let mut reply = self.fitted_reply(must_answer).await?;
         let milliseconds = began.elapsed().as_millis() as u64;
-        self.link.send(&FromAgent::Step(Step { milliseconds, usage: reply.usage }));
-        self.limits.count_step();
         if must_answer {
             reply.calls.clear();
         }
+        let is_answer = reply.calls.is_empty();
+        self.link.send(&FromAgent::Step(Step { milliseconds, usage: reply.usage, is_answer }));
+        self.limits.count_step();
         if reply.truncated {
             self.link.notice("the reply stopped at the model's limit of output");
         }
