@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 /// Entry N takes the schema from version N to N + 1. A released entry never changes.
 const MIGRATIONS: &[&[&str]] = &[&[
     include_str!("schema/chats.sql"), //
+    include_str!("schema/history.sql"),
 ]];
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
@@ -25,6 +26,11 @@ pub struct Database {
 impl Database {
     /// Creates the home and the database if they are missing.
     pub fn open(home: &Home) -> Result<Database> {
+        Database::open_within(home, PATIENCE)
+    }
+
+    /// As `open`, for a caller that can wait only so long for another's lock.
+    pub fn open_within(home: &Home, patience: Duration) -> Result<Database> {
         let path = home.path("aish.db");
         // Closing a descriptor of an existing database would drop this process's locks on it.
         if !path.exists() {
@@ -33,9 +39,9 @@ impl Database {
             created.map_err(Error::at(&path))?;
         }
         let mut connection = Connection::open(&path)?;
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(patience)?;
         if schema_version(&connection, &path)? < VERSION {
-            migrate(&mut connection, &path)?;
+            migrate(&mut connection, &path, patience)?;
         }
         connection.execute_batch(
             "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
@@ -67,8 +73,8 @@ fn schema_version(connection: &Connection, path: &Path) -> Result<u32> {
     }
 }
 
-fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
-    use_write_ahead_log(connection)?;
+fn migrate(connection: &mut Connection, path: &Path, patience: Duration) -> Result<()> {
+    use_write_ahead_log(connection, patience)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Another shell may have got here first.
     let version = schema_version(&transaction, path)?;
@@ -80,8 +86,8 @@ fn migrate(connection: &mut Connection, path: &Path) -> Result<()> {
 }
 
 /// Changing the journal upgrades a read lock, for which SQLite does not call the busy handler.
-fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
-    let deadline = Instant::now() + PATIENCE;
+fn use_write_ahead_log(connection: &Connection, patience: Duration) -> rusqlite::Result<()> {
+    let deadline = Instant::now() + patience;
     loop {
         match connection.pragma_update(None, "journal_mode", "WAL") {
             Err(error)
