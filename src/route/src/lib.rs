@@ -2,10 +2,28 @@
 //!
 //! Nothing here runs or expands any part of a line: the rules are pure, given a [`View`].
 
+mod lexicon;
+mod model;
+mod prefix;
 mod prompt;
+mod reading;
+mod split;
 mod strict;
+mod syntax;
+mod table;
+mod token;
+mod typo;
 mod view;
 
 pub use prompt::{Doubt, Route, at_prompt};
 pub use strict::{Strict, in_script};
-pub use view::{Choice, Meaning, Syntax, View};
+pub use syntax::Syntax;
+pub use view::{Choice, Meaning, View};
+
+/// What the program that makes the word model shares with the router.
+pub mod training {
+    pub use crate::lexicon::{COMMON, Class, Lexicon, Tool};
+    pub use crate::model::{WEIGHT_UNIT, features};
+    pub use crate::reading::Reading;
+    pub use crate::table::{Key, Table};
+}

@@ -1,11 +1,13 @@
 //! What the rules may know about the shell and the machine.
 
+use crate::syntax::Syntax;
+
 /// A read-only look at the shell in which a line would run.
 pub trait View {
     /// What `name` means as a command. A name with a slash is a program if that file is executable.
     fn meaning(&self, name: &[u8]) -> Option<Meaning>;
 
-    /// Whether `path`, which may start with `~/`, names anything.
+    /// Whether `path` names anything.
     fn file_exists(&self, path: &[u8]) -> bool;
 
     /// Calls `visit` with every name that has a meaning. Asked only about a likely typo.
@@ -20,22 +22,14 @@ pub trait View {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Meaning {
-    /// An alias or a function.
-    UserDefined,
+    /// With the text that it stands for.
+    Alias(Vec<u8>),
+    Function,
     /// A builtin or a reserved word.
     Builtin,
     Program,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    Complete,
-    /// More lines could complete it.
-    Unfinished,
-    /// With the parser's message.
-    Invalid(String),
 }
 
 /// The user's answer to a question about a line.

@@ -1,0 +1,155 @@
+//! A line as the router sees it: its tokens, and what the shell knows about them.
+
+use crate::lexicon::{Class, Lexicon, Tool};
+use crate::split;
+use crate::token::Token;
+use crate::view::{Meaning, View};
+
+/// Files are looked for in lines of up to this many tokens. Longer ones speak for themselves.
+const FILE_CHECK_LIMIT: usize = 10;
+
+/// What the first word is to the shell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Head {
+    /// A program, a builtin or a reserved word; or the user's wrapper of a well-known one.
+    Command,
+    /// An alias or a function of the user's own invention.
+    UserDefined,
+    Missing,
+    /// An operator, an assignment, or a name that only expansion would tell.
+    Unnamed,
+}
+
+pub struct Reading<'a> {
+    /// Without a leading `sudo` or the like, and without the text after `echo` or the like.
+    pub tokens: Vec<Token<'a>>,
+    pub head: Head,
+    /// The first word as written, which a `sudo` may be.
+    pub first: Token<'a>,
+    /// How many words and operators the whole line has.
+    pub length: usize,
+}
+
+impl<'a> Reading<'a> {
+    /// `None` for a blank line or a comment.
+    pub fn of(line: &'a [u8], lexicon: Lexicon, view: &dyn View) -> Option<Self> {
+        let mut tokens = Vec::with_capacity(16);
+        let mut length = 0;
+        for piece in split::pieces(line) {
+            let (token, mark) = Token::read(&line[piece.clone()], piece.start, lexicon);
+            tokens.push(token);
+            tokens.extend(mark);
+            length += 1;
+        }
+        let first = *tokens.first()?;
+        let head = read_head(&mut tokens[0], lexicon, view);
+        let mut reading = Reading { tokens, head, first, length };
+        if head != Head::Missing {
+            reading.skip_wrappers();
+            reading.skip_free_text();
+            reading.find_files(view);
+        }
+        Some(reading)
+    }
+
+    /// Whether it is a command whatever its words: one that has no operands but files and text.
+    pub fn is_plainly_command(&self) -> bool {
+        let is_operand = |token: &Token| token.class == Class::ExistingFile;
+        match self.head {
+            Head::UserDefined => true,
+            Head::Missing => false,
+            Head::Command | Head::Unnamed => self.tokens[1..].iter().all(is_operand),
+        }
+    }
+
+    /// Whether running it by mistake could lose something.
+    pub fn is_risky(&self) -> bool {
+        self.tokens[0].tool.is_some_and(Tool::destroys)
+            || self.tokens.iter().any(|token| token.text == b">")
+    }
+
+    /// Whether a word such as `those` or `everything` stands where a file's name should.
+    pub fn points_at_something(&self) -> bool {
+        use Class::{Article, Object, Pointer, Possessive, Quantifier};
+        let operands = self.tokens[1..].iter().take_while(|token| !token.class.ends_command());
+        let mut words = operands.filter(|token| token.text.len() > 2);
+        words.any(|token| {
+            matches!(token.class, Article | Object | Pointer | Possessive | Quantifier)
+        })
+    }
+
+    pub fn count(&self, wanted: impl Fn(Class) -> bool) -> usize {
+        self.tokens.iter().filter(|token| wanted(token.class)).count()
+    }
+
+    fn skip_wrappers(&mut self) {
+        let wraps = |pair: &&[Token]| {
+            pair[0].tool == Some(Tool::RunsAnother)
+                && pair[1].tool.is_some()
+                && !pair[1].class.is_grammar()
+        };
+        let wrappers = self.tokens.windows(2).take_while(wraps).count();
+        self.tokens.drain(..wrappers);
+    }
+
+    /// What follows `echo` is no evidence of anything.
+    fn skip_free_text(&mut self) {
+        let (mut starts_command, mut in_text) = (true, false);
+        self.tokens.retain(|token| {
+            in_text &= !token.class.ends_command();
+            let keep = !in_text;
+            in_text |= starts_command && token.tool == Some(Tool::TakesText);
+            starts_command = token.class.ends_command()
+                || matches!(token.text, b"(" | b"{" | b"do" | b"then" | b"else");
+            keep
+        });
+    }
+
+    fn find_files(&mut self, view: &dyn View) {
+        if self.tokens.len() > FILE_CHECK_LIMIT {
+            return;
+        }
+        let exists = |token: &Token| view.file_exists(token.text);
+        let operands = &mut self.tokens[1..];
+        // `this` names a file only if every operand does, but for the target of a copy.
+        let all_are_files = match &*operands {
+            [source, _]
+                if source.class.is_grammar() && matches!(self.first.text, b"cp" | b"mv") =>
+            {
+                exists(source)
+            }
+            _ => operands.iter().all(exists),
+        };
+        for token in operands {
+            if all_are_files || token.class.is_word() && !token.class.is_grammar() && exists(token)
+            {
+                token.class = Class::ExistingFile;
+            }
+        }
+    }
+}
+
+/// An alias is read as the well-known command that it wraps, if it has its name or can do harm.
+fn read_head(token: &mut Token, lexicon: Lexicon, view: &dyn View) -> Head {
+    let expands = token.text.iter().any(|byte| b"$`\"\\*~{".contains(byte));
+    let is_history_or_job = matches!(token.text, [b'!' | b'^' | b'%' | b'\'', ..]);
+    let is_syntax =
+        token.class.is_syntax() && !matches!(token.class, Class::Option | Class::Symbol);
+    if token.class != Class::UnspacedSentence && (expands || is_history_or_job || is_syntax) {
+        return Head::Unnamed;
+    }
+    match view.meaning(token.text) {
+        None => Head::Missing,
+        Some(Meaning::Alias(text)) => {
+            let name = split::pieces(&text).next().map_or(&[][..], |piece| &text[piece]);
+            let (target, _) = Token::read(name, token.start, lexicon);
+            if target.key != token.key && !target.tool.is_some_and(Tool::destroys) {
+                return Head::UserDefined;
+            }
+            (token.key, token.class, token.tool) = (target.key, target.class, target.tool);
+            Head::Command
+        }
+        Some(Meaning::Function) if token.tool.is_none() => Head::UserDefined,
+        Some(_) => Head::Command,
+    }
+}

@@ -1,0 +1,6 @@
+//! The rules, on an imagined machine. No line here is ever run.
+
+mod fresh_lines;
+mod machine;
+mod prompt;
+mod strict;

@@ -1,0 +1,100 @@
+use crate::machine::Machine;
+use aish_route::{Meaning, Strict, in_script};
+
+fn stays(line: &str) -> bool {
+    in_script(line.as_bytes(), &Machine::default()) == Strict::Shell(line.as_bytes())
+}
+
+#[test]
+fn unmistakable_prose_goes_to_the_agent() {
+    for line in [
+        "who is alan turing",
+        "  summarize the files in this folder\r\n",
+        "what's the biggest file here?",
+        "rm all the old logs",
+        "list large files",
+        "write a short poem about autumn",
+        "help me find the slow test",
+        "wie groß ist dieser Ordner",
+        "这个目录里有什么文件",
+    ] {
+        let request = line.trim().as_bytes();
+        assert_eq!(
+            in_script(line.as_bytes(), &Machine::default()),
+            Strict::Agent { request, guessed: true },
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_missing_command_stays_a_missing_command() {
+    for line in [
+        "hello",
+        "deploy staging",
+        "nosuchcommand with arguments",
+        "kubectl get all pods",
+        "log_error this is bad",
+        "no-such-thing is here",
+    ] {
+        assert!(stays(line), "{line}");
+    }
+}
+
+#[test]
+fn a_syntax_error_stays_an_error() {
+    for line in [
+        "if then fi",
+        "for each of the files do it",
+        "echo 'it is open",
+        "ls (the files",
+        "done with it all",
+        "cat \"what is this",
+    ] {
+        assert!(stays(line), "{line}");
+    }
+}
+
+#[test]
+fn a_line_that_leads_on_stays() {
+    for line in [
+        "for word in this is a test",
+        "while the queue is full",
+        "make all of the things \\",
+        "sort the rest of it <<end",
+    ] {
+        assert!(stays(line), "{line}");
+    }
+}
+
+#[test]
+fn builtins_that_take_words_stay() {
+    for line in [
+        ": this is a comment",
+        "true this is ignored",
+        "set -- this is a test",
+        "read a the b",
+        "echo who is alan turing",
+    ] {
+        assert!(stays(line), "{line}");
+    }
+}
+
+#[test]
+fn a_function_takes_any_words() {
+    let machine = Machine {
+        defined: vec![("warn", Meaning::Function), ("find", Meaning::Function)],
+        ..Machine::default()
+    };
+    for line in [&b"warn the disk is nearly full"[..], b"find all the big files"] {
+        assert_eq!(in_script(line, &machine), Strict::Shell(line));
+    }
+}
+
+#[test]
+fn prefixes_overrule_the_guess() {
+    let machine = Machine::default();
+    assert_eq!(in_script(b"?ls\n", &machine), Strict::Agent { request: b"ls", guessed: false });
+    assert_eq!(in_script(b" !who is alan turing", &machine), Strict::Shell(b"who is alan turing"));
+    assert!(stays("! true") && stays("!(false)"));
+}
