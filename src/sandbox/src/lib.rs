@@ -1,1 +1,28 @@
 //! Confinement, previews and undo.
+//!
+//! A [`Sandbox`] describes each rung as a [`Cell`], and [`start`] runs a child in one. The writes of
+//! a previewed child land in a [`Stage`], from which [`History`] applies them and later undoes them.
+//! A [`Profile`] confines the calling process itself.
+
+mod apply;
+mod confine;
+mod error;
+mod kernel;
+mod layout;
+mod places;
+mod preview;
+mod profile;
+mod run;
+mod rungs;
+mod scan;
+mod scratch;
+
+pub use apply::{Applied, History, Record};
+pub use confine::Cell;
+pub use error::{Error, Result};
+pub use kernel::Kernel;
+pub use places::{Places, resolve};
+pub use preview::{Change, Changes, FileKind, Node, Stage};
+pub use profile::{Kind, Profile};
+pub use run::{Echo, Finished, Forked, Launch, Output, Running, start};
+pub use rungs::{Rights, Sandbox};

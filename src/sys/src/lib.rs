@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 pub mod calendar;
+pub mod confine;
 pub mod directory;
 pub mod fd;
 pub mod float;

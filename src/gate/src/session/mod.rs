@@ -1,0 +1,1 @@
+//! Drives a turn of the agent.

@@ -1,0 +1,218 @@
+//! The trace: one JSON line for each command submitted and each call of the agent's.
+
+use aish_sys::fd;
+use aish_sys::internal::InternalFd;
+use nix::sys::signal::{SigSet, SigmaskHow, Signal};
+use nix::sys::stat::{FileStat, fstat};
+use serde::Serialize;
+use std::cell::OnceCell;
+use std::io::Read;
+use std::os::fd::{AsRawFd, RawFd};
+use std::time::{Instant, SystemTime};
+
+const IMPLICIT: RawFd = 3;
+
+/// How every record, and so every trace, begins.
+const OPENING: &[u8; 6] = b"{\"ts\":";
+
+thread_local! {
+    static TRACE: OnceCell<InternalFd> = const { OnceCell::new() };
+}
+
+pub struct Request<'a> {
+    /// The value of `--trace-fd`, or else of `AISH_TRACE_FD`.
+    pub explicit: Option<&'a [u8]>,
+    /// Whether descriptor 3 may be taken unasked: invoked as `aish`, and not as a login shell.
+    pub implicit: bool,
+    /// Whether it may then be a pipe, as it may with `-c` and `--ask`.
+    pub pipe_allowed: bool,
+    /// The text to run. It matters only if [`is_candidate`] holds.
+    pub text: &'a [u8],
+}
+
+/// Takes the descriptor, if there is one, out of the reach of every command.
+pub fn open(request: Request) -> Result<(), String> {
+    let number = match request.explicit {
+        Some(b"") => return Ok(()),
+        Some(text) => explicit(text)?,
+        None if request.implicit && is_meant_for_us(&request) => IMPLICIT,
+        None => return Ok(()),
+    };
+    let trace = InternalFd::copy_of(number)
+        .map_err(|error| format!("trace descriptor {number}: {}", error.desc()))?;
+    if number > 2 {
+        fd::close(number);
+    }
+    TRACE.with(|cell| drop(cell.set(trace)));
+    Ok(())
+}
+
+pub fn is_on() -> bool {
+    TRACE.with(|trace| trace.get().is_some())
+}
+
+/// Whether descriptor 3 is open for writing only.
+pub fn is_candidate() -> bool {
+    fd::status_flags(IMPLICIT).is_ok_and(|flags| flags & libc::O_ACCMODE == libc::O_WRONLY)
+}
+
+fn explicit(text: &[u8]) -> Result<RawFd, String> {
+    let number =
+        str::from_utf8(text).ok().and_then(|text| text.parse().ok()).filter(|&number| number >= 0);
+    let number = number.ok_or_else(|| {
+        format!("trace descriptor `{}' is not a number", crate::escape::line(text))
+    })?;
+    match fd::status_flags(number) {
+        Ok(flags) if flags & libc::O_ACCMODE != libc::O_RDONLY => Ok(number),
+        _ => Err(format!("trace descriptor {number} is not open for writing")),
+    }
+}
+
+/// bats, debconf and many scripts pass a descriptor 3 for purposes of their own.
+fn is_meant_for_us(request: &Request) -> bool {
+    let Some(status) = is_candidate().then(|| fstat(fd::borrow(IMPLICIT)).ok()).flatten() else {
+        return false;
+    };
+    let is_same = |other: FileStat| (other.st_dev, other.st_ino) == (status.st_dev, status.st_ino);
+    let is_suitable = match status.st_mode & libc::S_IFMT {
+        libc::S_IFREG => status.st_size == 0 || holds_a_trace(),
+        libc::S_IFIFO => request.pipe_allowed,
+        _ => false,
+    };
+    is_suitable
+        && ![1, 2].iter().any(|&stream| fstat(fd::borrow(stream)).is_ok_and(is_same))
+        && !names_three(request.text)
+}
+
+fn holds_a_trace() -> bool {
+    let mut opening = [0; OPENING.len()];
+    let read = std::fs::File::open(format!("/proc/self/fd/{IMPLICIT}"))
+        .and_then(|mut file| file.read_exact(&mut opening));
+    read.is_ok() && opening == *OPENING
+}
+
+/// Looks at text and not at a tree, since the use may be in a string for `eval` or `trap`.
+fn names_three(text: &[u8]) -> bool {
+    let threes = text.iter().enumerate().filter(|(_, byte)| **byte == b'3');
+    threes.map(|(at, _)| (&text[..at], &text[at + 1..])).any(|(before, after)| {
+        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let lead = before.strip_suffix(b"\"").or(before.strip_suffix(b"'")).unwrap_or(before);
+        let lead = lead.trim_ascii_end();
+        let is_target = [">&", "<&", "/fd/", "-u", "FD=", "fd=", "-fd"]
+            .iter()
+            .any(|text| lead.ends_with(text.as_bytes()));
+        let is_source =
+            matches!(after.first(), Some(b'>' | b'<')) && !before.last().is_some_and(is_in_word);
+        is_source || is_target && !after.first().is_some_and(is_in_word)
+    })
+}
+
+/// When and where a command began.
+pub struct Begun {
+    time: SystemTime,
+    clock: Instant,
+    directory: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Record<'a> {
+    ts: u128,
+    cmd: &'a str,
+    cwd: &'a str,
+    /// `None` if it never ran.
+    exit: Option<i32>,
+    ms: u128,
+    sandbox: &'a str,
+    source: &'a str,
+    #[serde(flatten)]
+    call: Option<Call<'a>>,
+}
+
+/// What a record of the agent's has besides.
+#[derive(Clone, Copy, Serialize)]
+pub struct Call<'a> {
+    pub tool: &'a str,
+    pub reason: &'a str,
+    pub decision: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub needs: &'a [String],
+}
+
+impl Begun {
+    pub fn now(directory: &[u8]) -> Begun {
+        Begun {
+            time: SystemTime::now(),
+            clock: Instant::now(),
+            directory: String::from_utf8_lossy(directory).into_owned(),
+        }
+    }
+
+    /// Records a command of the user's, which ran under the named profile.
+    pub fn user_command(&self, command: &[u8], status: i32, profile: &str) {
+        write(&self.line(&String::from_utf8_lossy(command), Some(status), profile, None));
+    }
+
+    pub(crate) fn line(
+        &self,
+        cmd: &str,
+        exit: Option<i32>,
+        sandbox: &str,
+        call: Option<Call>,
+    ) -> String {
+        let ts =
+            self.time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |time| time.as_millis());
+        let source = if call.is_some() { "agent" } else { "user" };
+        let record = Record {
+            ts,
+            cmd,
+            cwd: &self.directory,
+            exit,
+            ms: self.clock.elapsed().as_millis(),
+            sandbox,
+            source,
+            call,
+        };
+        let line = serde_json::to_string(&record).unwrap_or_default();
+        // JSON allows these in a string, but many readers split lines at them.
+        line.replace('\u{85}', "\\u0085")
+            .replace('\u{2028}', "\\u2028")
+            .replace('\u{2029}', "\\u2029")
+            + "\n"
+    }
+}
+
+pub(crate) fn write(line: &str) {
+    let Some(trace) = TRACE.with(|trace| trace.get().map(AsRawFd::as_raw_fd)) else { return };
+    // A reader that has gone away must not take the shell with it.
+    let broken_pipe = SigSet::from(Signal::SIGPIPE);
+    let Ok(before) = broken_pipe.thread_swap_mask(SigmaskHow::SIG_BLOCK) else { return };
+    if fd::write_all(trace, line.as_bytes()) == Err(nix::Error::EPIPE) {
+        let _ = broken_pipe.wait();
+    }
+    let _ = before.thread_set_mask();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names_three;
+
+    #[test]
+    fn uses_of_descriptor_three_are_told_from_other_threes() {
+        for text in [
+            "echo a >&3",
+            "echo >& \"3\"",
+            "exec 3>&-",
+            "a 3<f",
+            "tee /dev/fd/3",
+            "read -u3 x",
+            "BASH_XTRACEFD=3",
+        ] {
+            assert!(names_three(text.as_bytes()), "{text}");
+        }
+        for text in
+            ["exit 3", "echo 3 > f", "python3<f", "echo >&30", "exec 13>f", "head -3", "x=3"]
+        {
+            assert!(!names_three(text.as_bytes()), "{text}");
+        }
+    }
+}

@@ -1,0 +1,42 @@
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this kernel has no Landlock, so nothing can be confined")]
+    NoLandlock,
+    /// Says why the command, or any command here, has to run directly.
+    #[error("{0}")]
+    NoPreview(String),
+    /// The file is no longer what was reviewed or applied.
+    #[error("{} has changed since", .0.display())]
+    Conflict(PathBuf),
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl Error {
+    fn caused(subject: impl Display, cause: impl Display) -> Error {
+        let cause = cause.to_string();
+        let cause = cause.split(" (os error").next().unwrap_or_default();
+        Error::Failed(format!("{subject}: {cause}"))
+    }
+}
+
+/// Names the file or the step that a failure concerns.
+pub(crate) trait Context<T>: Sized {
+    fn during(self, step: impl Display) -> Result<T>;
+
+    fn at(self, path: &Path) -> Result<T> {
+        self.during(path.display())
+    }
+}
+
+impl<T, E: Into<io::Error>> Context<T> for std::result::Result<T, E> {
+    fn during(self, step: impl Display) -> Result<T> {
+        self.map_err(|error| Error::caused(step, error.into()))
+    }
+}

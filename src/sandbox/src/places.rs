@@ -1,0 +1,124 @@
+//! The places on a machine that the sandbox treats specially.
+
+use nix::unistd::{AccessFlags, User, access, getuid};
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+/// Hidden in a home directory, whatever the working root.
+#[rustfmt::skip]
+const HOME_SECRETS: &[&str] = &[
+    ".ssh", ".aws", ".gnupg", ".kube", ".azure", ".config/gh", ".config/gcloud",
+    ".docker/config.json", ".netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials",
+    ".config/git/credentials", ".cargo/credentials", ".cargo/credentials.toml", ".password-store",
+    ".local/share/keyrings", ".vault-token", ".my.cnf", ".aish",
+    ".bash_history", ".zsh_history", ".zhistory", ".sh_history", ".ash_history", ".history",
+    ".local/share/fish/fish_history", ".local/share/atuin", ".python_history",
+    ".node_repl_history", ".psql_history", ".mysql_history", ".sqlite_history",
+];
+
+/// What the agent may read in a home directory besides the working root and the folders on PATH.
+#[rustfmt::skip]
+const TOOLCHAINS: &[&str] = &[
+    ".gitconfig", ".config/git", ".gitignore", ".gitignore_global", ".terminfo", ".tool-versions",
+    ".rustup", ".cargo", ".pyenv", ".nvm", ".volta", ".bun", ".rbenv", ".asdf", ".sdkman",
+    ".m2/repository", "go/pkg", ".local/lib", ".local/share/mise", ".local/share/pipx",
+    ".local/share/uv/python", ".local/share/uv/tools", ".local/share/man",
+];
+
+/// Hidden from the agent where the user, usually root, could read them.
+#[rustfmt::skip]
+const SYSTEM_SECRETS: &[&str] = &[
+    "/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private",
+    "/etc/ssh/ssh_host_rsa_key", "/etc/ssh/ssh_host_ecdsa_key", "/etc/ssh/ssh_host_ed25519_key",
+    "/run/secrets",
+];
+
+/// The parts of `AISH_HOME` that hold programs and instructions meant for the agent.
+const SHARED_WITH_AGENT: &[&str] = &["skills", "tools", "rules", "feats"];
+
+/// Where this user keeps things. Every path is absolute and free of links.
+#[derive(Clone, Debug)]
+pub struct Places {
+    /// `$HOME`, and the account's own home where that differs.
+    pub homes: Vec<PathBuf>,
+    pub aish_home: Option<PathBuf>,
+    history_file: Option<PathBuf>,
+    search_path: OsString,
+    pub(crate) temporary: PathBuf,
+}
+
+impl Places {
+    pub fn locate(variables: &dyn Fn(&str) -> Option<OsString>) -> Places {
+        let path = |name| variables(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let account = User::from_uid(getuid()).ok().flatten().map(|user| user.dir);
+        let homes = path("HOME").into_iter().chain(account);
+        let mut homes: Vec<_> = homes.filter_map(|home| existing(&home)).collect();
+        homes.dedup();
+        let default_aish_home = homes.first().map(|home| home.join(".aish"));
+        let temporary = path("TMPDIR").and_then(|folder| existing(&folder));
+        Places {
+            aish_home: path("AISH_HOME").or(default_aish_home).map(|home| resolve(&home)),
+            history_file: path("HISTFILE").filter(|file| file.is_file()),
+            search_path: variables("PATH").unwrap_or_default(),
+            temporary: temporary.unwrap_or_else(|| resolve(Path::new("/tmp"))),
+            homes,
+        }
+    }
+
+    pub(crate) fn home_secrets(&self) -> impl Iterator<Item = PathBuf> {
+        let own = self.aish_home.iter().chain(&self.history_file);
+        self.in_homes(HOME_SECRETS).chain(own.filter_map(|path| existing(path)))
+    }
+
+    pub(crate) fn system_secrets() -> impl Iterator<Item = PathBuf> {
+        let readable =
+            SYSTEM_SECRETS.iter().filter(|path| access(**path, AccessFlags::R_OK).is_ok());
+        readable.filter_map(|path| existing(Path::new(path)))
+    }
+
+    pub(crate) fn shared_with_agent(&self) -> impl Iterator<Item = PathBuf> {
+        let folders = self
+            .aish_home
+            .iter()
+            .flat_map(|home| SHARED_WITH_AGENT.iter().map(|name| home.join(name)));
+        folders.filter_map(|folder| existing(&folder))
+    }
+
+    /// The toolchains, the folders on PATH, and the folder of aish's own programs.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = PathBuf> {
+        let on_path = std::env::split_paths(&self.search_path).filter(|path| path.is_absolute());
+        let own = std::env::current_exe().ok().and_then(|exe| Some(exe.parent()?.to_owned()));
+        let folders = on_path.chain(own).filter_map(|folder| existing(&folder));
+        self.in_homes(TOOLCHAINS).chain(folders).filter(|path| !self.holds_a_home(path))
+    }
+
+    fn holds_a_home(&self, path: &Path) -> bool {
+        self.homes.iter().any(|home| home.starts_with(path))
+    }
+
+    fn in_homes(&self, names: &'static [&str]) -> impl Iterator<Item = PathBuf> {
+        let paths = self.homes.iter().flat_map(|home| names.iter().map(|name| home.join(name)));
+        paths.filter_map(|path| existing(&path))
+    }
+}
+
+fn existing(path: &Path) -> Option<PathBuf> {
+    // One call settles the many that are missing; resolving takes one for each component.
+    path.exists().then(|| path.canonicalize().ok())?
+}
+
+/// The absolute path without links or `..`, as far as it exists; the rest is taken as written.
+pub fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+            continue;
+        }
+        resolved.push(component);
+        if resolved.is_symlink() {
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
+}

@@ -1,0 +1,112 @@
+//! `--profile`: confining aish itself, and so all that it starts.
+
+use crate::confine::{Cell, Mounts, Occupant, Reading, enter_namespaces};
+use crate::error::{Context, Error, Result};
+use crate::layout::{Access, Layout, Mark};
+use crate::rungs::{close_devices, git_files, writable_parts};
+use crate::{Kernel, Places};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    None,
+    /// Writes nowhere.
+    Readonly,
+    /// Writes under the starting directory.
+    Workdir,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::None => "none",
+            Kind::Readonly => "readonly",
+            Kind::Workdir => "workdir",
+        }
+    }
+}
+
+impl FromStr for Kind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Kind> {
+        let kind = [Kind::None, Kind::Readonly, Kind::Workdir]
+            .into_iter()
+            .find(|kind| kind.name() == text);
+        kind.ok_or_else(|| {
+            Error::Failed(format!("unknown profile {text:?}; choose from readonly, workdir, none"))
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    pub kind: Kind,
+    pub allow_write: Vec<PathBuf>,
+    /// Secrets to give back.
+    pub allow_read: Vec<PathBuf>,
+    pub no_network: bool,
+}
+
+impl Profile {
+    /// Confines the calling process for good, and gives the TMPDIR to export. After an error, run
+    /// nothing.
+    pub fn enter(&self) -> Result<Option<PathBuf>> {
+        if self.kind == Kind::None {
+            let contradiction =
+                || Error::Failed("--no-network needs --profile readonly or workdir".into());
+            return if self.no_network { Err(contradiction()) } else { Ok(None) };
+        }
+        let kernel = Kernel::detect();
+        if !kernel.has_landlock() {
+            return Err(Error::NoLandlock);
+        }
+        let mut cell = self.cell(kernel)?;
+        let temporary = cell.close()?;
+        // The program may outlive this process, so the next one sweeps the folder away.
+        std::mem::forget(cell.scratch);
+        Ok(Some(temporary))
+    }
+
+    /// Enters the namespaces, since what the cell is like depends on getting them.
+    fn cell(&self, kernel: Kernel) -> Result<Cell> {
+        let places = Places::locate(&|name| std::env::var_os(name));
+        let directory = std::env::current_dir().during("the current directory")?;
+        let (mut writable, named) = (resolved(&self.allow_write)?, resolved(&self.allow_read)?);
+        let mut layout = Layout::default();
+        close_devices(&mut layout);
+        layout.mark(Mark::Secret, places.home_secrets());
+        layout.mark(
+            Mark::Revealed,
+            named.iter().chain(&writable).filter(|path| path.parent().is_some()),
+        );
+        let mut guarded = Vec::new();
+        if self.kind == Kind::Workdir {
+            guarded = git_files(&directory, &["hooks"], &writable);
+            writable
+                .extend((layout.access(&directory) == Access::Readable).then(|| directory.clone()));
+        }
+        let has_mounts = kernel.may_have_namespaces() && enter_namespaces()?;
+        let plan = layout.plan(&|_, access| has_mounts && access == Access::Secret);
+        let needed = writable.iter().chain(&places.homes).chain([&directory]);
+        let scratch = Cell::scratch_for(has_mounts, &places.temporary, needed)?;
+        if scratch.is_some() {
+            crate::scratch::sweep(&places.temporary);
+        }
+        Ok(Cell {
+            kernel,
+            occupant: Occupant::Program,
+            reading: Reading::Paths(plan.readable),
+            writable: writable_parts(writable),
+            network: !self.no_network,
+            mounts: has_mounts.then_some(Mounts { overlay: None, covered: plan.covered, guarded }),
+            scratch,
+        })
+    }
+}
+
+fn resolved(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    paths.iter().map(|path| path.canonicalize().at(path)).collect()
+}

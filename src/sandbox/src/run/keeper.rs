@@ -1,0 +1,207 @@
+//! The keeper: a process outside the cell that adopts every orphan in it, so that none can hide.
+
+use super::spool::Spool;
+use super::{Echo, Launch, Report};
+use crate::confine::Cell;
+use crate::error::{Context, Error, Result};
+use aish_sys::confine::{close_from, exit_child, fork};
+use aish_sys::fd;
+use aish_sys::signal::{self, Disposition};
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::prctl;
+use nix::sys::signal::{SigSet, Signal, kill, killpg};
+use nix::sys::signalfd::SignalFd;
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::{Pid, getppid, setpgid, setsid};
+use std::fs::File;
+use std::io::{PipeReader, PipeWriter, Read, Write};
+use std::os::fd::{AsFd, AsRawFd, IntoRawFd};
+use std::path::PathBuf;
+
+/// A command that prints more than this is taken to be running away, and is stopped.
+const RUNAWAY_OUTPUT: u64 = 1 << 30;
+
+const WATCHED: [Signal; 5] =
+    [Signal::SIGCHLD, Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP, Signal::SIGQUIT];
+
+struct Keeper<'a> {
+    child: Pid,
+    /// `None` once every writer has closed it.
+    printed: Option<PipeReader>,
+    spool: Spool,
+    echo: Option<Echo<'a>>,
+}
+
+/// Returns only in the confined child, with its TMPDIR.
+pub fn fork_and_keep(
+    parent: Pid,
+    launch: Launch,
+    output: File,
+    mut reporter: PipeWriter,
+) -> Option<PathBuf> {
+    let Launch { mut cell, output_limit, echo } = launch;
+    let forked = prepare(parent, cell.is_some()).and_then(|()| Ok((std::io::pipe()?, fork()?)));
+    let ((printed, printer), child) =
+        forked.during("cannot start").unwrap_or_else(|error| fail(&mut reporter, error));
+    let Some(child) = child else {
+        let temporary =
+            become_child(cell.as_mut(), printer).unwrap_or_else(|error| fail(&mut reporter, error));
+        close_from(3)
+            .during("cannot close descriptors")
+            .unwrap_or_else(|error| fail(&mut reporter, error));
+        std::mem::forget((cell, printed, output, reporter));
+        return temporary;
+    };
+    drop(printer);
+    let mut keeper =
+        Keeper { child, printed: Some(printed), spool: Spool::new(output, output_limit), echo };
+    let status = keeper.watch().ok().flatten();
+    if cell.is_some() || status.is_none() {
+        end_descendants(child);
+    }
+    keeper.drain();
+    drop(cell);
+    report(&mut reporter, &Report::Ended(status));
+    exit_child(status.unwrap_or(128 + Signal::SIGTERM as i32))
+}
+
+fn prepare(parent: Pid, confined: bool) -> std::io::Result<()> {
+    SigSet::from_iter(WATCHED.into_iter().chain([Signal::SIGPIPE, Signal::SIGTSTP]))
+        .thread_block()?;
+    signal::set(libc::SIGCHLD, Disposition::Default)?;
+    prctl::set_child_subreaper(true)?;
+    prctl::set_pdeathsig(Signal::SIGTERM)?;
+    if getppid() != parent {
+        return Err(Errno::ESRCH.into());
+    }
+    if confined {
+        setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
+    }
+    Ok(())
+}
+
+fn become_child(cell: Option<&mut Cell>, printer: PipeWriter) -> Result<Option<PathBuf>> {
+    let redirect = || {
+        let printer = printer.into_raw_fd();
+        fd::duplicate_onto(printer, 1)?;
+        fd::duplicate_onto(printer, 2)?;
+        fd::duplicate_onto(File::open("/dev/null")?.as_raw_fd(), 0)?;
+        std::io::Result::Ok(SigSet::empty().thread_set_mask()?)
+    };
+    redirect().during("cannot redirect")?;
+    let Some(cell) = cell else { return Ok(None) };
+    setsid().during("cannot leave the terminal")?;
+    let temporary = cell.enter()?;
+    // This process is a copy of the user's shell, whose memory its children must not read.
+    prctl::set_dumpable(false).during("cannot protect the shell's memory")?;
+    Ok(Some(temporary))
+}
+
+fn report(reporter: &mut PipeWriter, report: &Report) {
+    let _ = reporter.write_all(&serde_json::to_vec(report).unwrap_or_default());
+}
+
+fn fail(reporter: &mut PipeWriter, error: Error) -> ! {
+    let failure = match error {
+        Error::NoPreview(reason) => Report::NoPreview(reason),
+        other => Report::Failed(other.to_string()),
+    };
+    report(reporter, &failure);
+    exit_child(126)
+}
+
+impl Keeper<'_> {
+    /// Gathers output until the child ends, and gives its status; or until told to stop.
+    fn watch(&mut self) -> nix::Result<Option<i32>> {
+        let signals = SignalFd::new(&SigSet::from_iter(WATCHED))?;
+        while self.spool.received < RUNAWAY_OUTPUT {
+            let sources =
+                [signals.as_fd()].into_iter().chain(self.printed.as_ref().map(AsFd::as_fd));
+            let mut sources: Vec<_> =
+                sources.map(|source| PollFd::new(source, PollFlags::POLLIN)).collect();
+            match poll(&mut sources, PollTimeout::NONE) {
+                Err(Errno::EINTR) => continue,
+                other => other?,
+            };
+            if sources[0].any() != Some(true) {
+                self.gather();
+            } else if signals
+                .read_signal()?
+                .is_some_and(|info| info.ssi_signo != libc::SIGCHLD as u32)
+            {
+                break;
+            } else if let Some(status) = self.reap() {
+                return Ok(Some(status));
+            }
+        }
+        Ok(None)
+    }
+
+    fn gather(&mut self) {
+        let mut buffer = [0; 1 << 16];
+        match self.printed.as_mut().map(|printed| printed.read(&mut buffer)) {
+            Some(Ok(count @ 1..)) => {
+                let _ = self.spool.push(&buffer[..count]);
+                self.echo.inspect(|echo| echo(&buffer[..count]));
+            }
+            _ => self.printed = None,
+        }
+    }
+
+    /// Takes what is left in the pipe, without waiting for a process that may keep it open.
+    fn drain(&mut self) {
+        let has_more = |printed: &PipeReader| {
+            poll(&mut [PollFd::new(printed.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO) == Ok(1)
+        };
+        let most = self.spool.received + (1 << 20);
+        while self.spool.received < most && self.printed.as_ref().is_some_and(has_more) {
+            self.gather();
+        }
+    }
+
+    fn reap(&self) -> Option<i32> {
+        loop {
+            match waitpid(None, Some(WaitPidFlag::WNOHANG)) {
+                Ok(WaitStatus::Exited(pid, status)) if pid == self.child => return Some(status),
+                Ok(WaitStatus::Signaled(pid, signal, _)) if pid == self.child => {
+                    return Some(128 + signal as i32);
+                }
+                // nix has no name for a real-time signal, and the process is gone all the same.
+                Err(Errno::EINVAL) if kill(self.child, None).is_err() => {
+                    return Some(128 + libc::SIGRTMIN());
+                }
+                Ok(WaitStatus::StillAlive) | Err(Errno::ECHILD) => return None,
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Kills the keeper's children, whose own children then become the keeper's, until none is left.
+fn end_descendants(group: Pid) {
+    let _ = killpg(group, Signal::SIGKILL);
+    loop {
+        match waitpid(None, Some(WaitPidFlag::WNOHANG)) {
+            Err(Errno::ECHILD) => return,
+            Ok(WaitStatus::StillAlive) => {}
+            _ => continue,
+        }
+        // One that `sudo` started is out of reach, and is not waited for.
+        if children().filter(|&child| kill(child, Signal::SIGKILL).is_ok()).count() == 0 {
+            return;
+        }
+        let _ = waitpid(None, None);
+    }
+}
+
+fn children() -> impl Iterator<Item = Pid> {
+    let own = Pid::this().to_string();
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
+        let pid = entry.file_name().to_str()?.parse().ok()?;
+        let status = std::fs::read(entry.path().join("stat")).ok()?;
+        let after_name = status.rsplit(|&byte| byte == b')').next()?;
+        (after_name.split(|&byte| byte == b' ').nth(2)? == own.as_bytes())
+            .then_some(Pid::from_raw(pid))
+    })
+}

@@ -1,0 +1,290 @@
+//! The cells in which the agent's commands run: look, preview, and writing directly.
+
+use crate::confine::{Cell, Mounts, Occupant, Reading, Rules};
+use crate::error::{Context, Error, Result};
+use crate::layout::{Access, Layout, Mark};
+use crate::{Kernel, Places, Stage, scan};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+/// What has been granted beyond a look. The paths are [resolved](crate::resolve).
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rights {
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
+    pub network: bool,
+}
+
+/// The sandbox around one working root. It remembers where the secrets are, so it lasts one turn.
+pub struct Sandbox {
+    kernel: Kernel,
+    places: Places,
+    root: PathBuf,
+    /// What can be read without a grant.
+    layout: Option<Layout>,
+    look: Option<PreparedLook>,
+}
+
+/// Landlock's rules for a look. They take a call for each neighbour of each secret, so they are
+/// kept until one of the folders that were listed for them changes.
+struct PreparedLook {
+    granted: Rights,
+    listed: Vec<(PathBuf, Option<(i64, i64)>)>,
+    rules: Rules,
+}
+
+impl Sandbox {
+    pub fn new(kernel: Kernel, places: Places, root: &Path) -> Sandbox {
+        Sandbox { kernel, places, root: crate::resolve(root), layout: None, look: None }
+    }
+
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    pub fn places(&self) -> &Places {
+        &self.places
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether a resolved path can be read with these rights.
+    pub fn can_read(&mut self, path: &Path, rights: &Rights) -> bool {
+        let mut granted = rights.read.iter().chain(&rights.write);
+        match self.base_layout().access(path) {
+            Access::Readable => true,
+            _ if !granted.any(|granted| path.starts_with(granted)) => false,
+            _ => self.layout(rights).access(path) == Access::Readable,
+        }
+    }
+
+    /// Whether a resolved path is a secret, or lies within one.
+    pub fn is_secret(&mut self, path: &Path) -> bool {
+        is_secret(self.base_layout(), path)
+    }
+
+    /// To be called after a real write, which may have made or moved a secret.
+    pub fn files_changed(&mut self) {
+        (self.layout, self.look) = (None, None);
+    }
+
+    /// A cell that writes nowhere.
+    pub fn look(&mut self, rights: &Rights) -> Result<Cell> {
+        let is_current = |look: &PreparedLook| {
+            look.granted == *rights
+                && look.listed.iter().all(|(folder, time)| change_time(folder) == *time)
+        };
+        let look = match self.look.take().filter(is_current) {
+            Some(look) => look,
+            None => self.prepare_look(rights)?,
+        };
+        let reading = Reading::Prepared(self.look.insert(look).rules.share()?);
+        self.cell(rights, reading, Vec::new(), None)
+    }
+
+    /// A cell whose writes under the working root land in the stage.
+    pub fn preview(&mut self, rights: &Rights) -> Result<(Cell, Stage)> {
+        self.check_preview()?;
+        let home = self.places.aish_home.as_ref();
+        let home =
+            home.ok_or_else(|| Error::NoPreview("neither AISH_HOME nor HOME is set".into()))?;
+        let stage =
+            Stage::create(home, &self.root).map_err(|error| Error::NoPreview(error.to_string()))?;
+        // aish's home may have come into being just now.
+        let own = home.clone();
+        self.base_layout().mark(Mark::Secret, [own]);
+        let mounts = Mounts { overlay: Some(stage.overlay()), ..Mounts::default() };
+        Ok((self.writing_cell(rights, vec![self.root.clone()], Some(mounts))?, stage))
+    }
+
+    /// A cell that really writes, under the working root and where `rights` allow.
+    pub fn direct(&mut self, rights: &Rights) -> Result<Cell> {
+        let mut writable = rights.write.clone();
+        let root = self.root.clone();
+        writable.extend(self.can_read(&root, rights).then_some(root));
+        let guarded = git_files(&self.root, &["hooks", "config"], &rights.write);
+        let mounts = self.kernel.has_namespaces().then(|| Mounts { guarded, ..Mounts::default() });
+        self.writing_cell(rights, writable_parts(writable), mounts)
+    }
+
+    /// Says why commands cannot be previewed here, if that is known without trying.
+    pub fn check_preview(&mut self) -> Result<()> {
+        let root = self.root.clone();
+        let reason = if !self.kernel.has_landlock() {
+            "this kernel has no Landlock".into()
+        } else if !self.kernel.has_namespaces() {
+            "user namespaces are not available".into()
+        } else if self.is_secret(&root) {
+            format!("{} is hidden as a secret", root.display())
+        } else if let Some(mount) = mount_beneath(&root)? {
+            format!("{} is a mount beneath the working root", mount.display())
+        } else {
+            return Ok(());
+        };
+        Err(Error::NoPreview(reason))
+    }
+
+    fn prepare_look(&mut self, rights: &Rights) -> Result<PreparedLook> {
+        let plan = self.layout(rights).plan(&|_, _| false);
+        let listed = plan.listed.into_iter().map(|folder| (change_time(&folder), folder));
+        Ok(PreparedLook {
+            granted: rights.clone(),
+            listed: listed.map(|(time, folder)| (folder, time)).collect(),
+            rules: Rules::reading(self.kernel, &plan.readable)?,
+        })
+    }
+
+    fn writing_cell(
+        &mut self,
+        rights: &Rights,
+        writable: Vec<PathBuf>,
+        mounts: Option<Mounts>,
+    ) -> Result<Cell> {
+        let is_writable = |path: &Path| writable.iter().any(|folder| path.starts_with(folder));
+        let coverable = |path: &Path, access| {
+            mounts.is_some() && (access == Access::Secret || is_writable(path))
+        };
+        let plan = self.layout(rights).plan(&coverable);
+        let mounts = mounts.map(|mounts| Mounts { covered: plan.covered, ..mounts });
+        self.cell(rights, Reading::Paths(plan.readable), writable, mounts)
+    }
+
+    fn cell(
+        &self,
+        rights: &Rights,
+        reading: Reading,
+        writable: Vec<PathBuf>,
+        mounts: Option<Mounts>,
+    ) -> Result<Cell> {
+        let needed = writable.iter().chain(&rights.read).chain(&self.places.homes);
+        let scratch = Cell::scratch_for(mounts.is_some(), &self.places.temporary, needed)?;
+        let (kernel, network) = (self.kernel, rights.network);
+        Ok(Cell {
+            kernel,
+            occupant: Occupant::Command,
+            reading,
+            writable,
+            network,
+            mounts,
+            scratch,
+        })
+    }
+
+    fn layout(&mut self, rights: &Rights) -> Layout {
+        let mut layout = self.base_layout().clone();
+        for path in rights.read.iter().chain(&rights.write) {
+            if is_secret(&layout, path) {
+                layout.mark(Mark::Revealed, [path]);
+            } else if !path.starts_with("/dev") || path.starts_with("/dev/shm") {
+                open_folder(&mut layout, path, &self.places);
+            }
+        }
+        layout
+    }
+
+    fn base_layout(&mut self) -> &mut Layout {
+        self.layout.get_or_insert_with(|| {
+            let mut layout = Layout::default();
+            close_devices(&mut layout);
+            layout.mark(
+                Mark::Closed,
+                self.places.homes.iter().filter(|home| home.parent().is_some()),
+            );
+            layout.mark(Mark::Secret, self.places.home_secrets().chain(Places::system_secrets()));
+            layout.mark(Mark::Open, self.places.programs());
+            layout.mark(Mark::Revealed, self.places.shared_with_agent());
+            if !self.root.starts_with("/dev") || self.root.starts_with("/dev/shm") {
+                open_folder(&mut layout, &self.root, &self.places);
+            }
+            layout
+        })
+    }
+}
+
+fn is_secret(layout: &Layout, path: &Path) -> bool {
+    layout.access(path) == Access::Secret
+        || path.file_name().is_some_and(scan::is_secret_name) && path.is_file()
+}
+
+/// Opens a path, less the secrets beneath it and the dot-entries of any home in it.
+fn open_folder(layout: &mut Layout, path: &Path, places: &Places) {
+    layout.mark(Mark::Open, [path]);
+    if !path.is_dir() {
+        return;
+    }
+    let homes: Vec<_> = places.homes.iter().filter(|home| home.starts_with(path)).collect();
+    let entries = homes.iter().flat_map(|home| home.read_dir().into_iter().flatten().flatten());
+    let dotted = entries.filter(|entry| entry.file_name().as_bytes().starts_with(b"."));
+    let dotted: Vec<_> =
+        dotted.map(|entry| entry.path()).filter(|path| !path.is_symlink()).collect();
+    layout.mark(Mark::Open, homes);
+    layout.mark(Mark::Closed, &dotted);
+    let findings = scan::search(path, &|folder| {
+        dotted.iter().any(|dot| dot == folder) || layout.access(folder) == Access::Secret
+    });
+    layout.mark(Mark::Secret, findings.secrets);
+    layout.mark(Mark::Closed, findings.unreached);
+}
+
+/// Reading `/dev` would expose the user's terminals and, to root, the disks.
+pub(crate) fn close_devices(layout: &mut Layout) {
+    layout.mark(Mark::Closed, ["/dev"]);
+    layout.mark(Mark::Open, ["/dev/shm"]);
+}
+
+/// The files of a repository that make git run programs, unless they were granted by name.
+pub(crate) fn git_files(root: &Path, names: &[&str], granted: &[PathBuf]) -> Vec<PathBuf> {
+    let git = root.join(".git");
+    let files = if git.is_file() {
+        vec![git.clone()]
+    } else {
+        names.iter().map(|name| git.join(name)).collect()
+    };
+    let is_granted = |file: &Path| {
+        granted.iter().any(|path| {
+            path.starts_with(&git) && (file.starts_with(path) || path.starts_with(file))
+        })
+    };
+    files.into_iter().filter(|file| file.exists() && !is_granted(file)).collect()
+}
+
+/// The outermost of the paths, with `/` replaced by all in it but the devices and the kernel's files.
+pub(crate) fn writable_parts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    if paths.extract_if(.., |path| path.parent().is_none()).count() > 0 {
+        let entries =
+            Path::new("/").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_special =
+            |path: &Path| ["/dev", "/proc", "/sys"].iter().any(|name| path == Path::new(name));
+        paths.extend(entries.filter(|path| !path.is_symlink() && !is_special(path)));
+    }
+    paths.sort();
+    paths.dedup_by(|inner, outer| inner.starts_with(outer));
+    paths
+}
+
+fn change_time(folder: &Path) -> Option<(i64, i64)> {
+    folder.metadata().ok().map(|folder| (folder.ctime(), folder.ctime_nsec()))
+}
+
+/// An overlay would hide such a mount, and the kernel refuses that to an ordinary user.
+fn mount_beneath(root: &Path) -> Result<Option<PathBuf>> {
+    let table = std::fs::read("/proc/self/mountinfo").during("/proc/self/mountinfo")?;
+    let points = table
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| line.split(|&byte| byte == b' ').nth(4));
+    Ok(points.map(unescape).find(|point| point != root && point.starts_with(root)))
+}
+
+/// The kernel writes blanks and backslashes in a mount point as three octal digits.
+fn unescape(field: &[u8]) -> PathBuf {
+    let mut pieces = field.split(|&byte| byte == b'\\');
+    let mut path = pieces.next().unwrap_or_default().to_vec();
+    for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(3)) {
+        path.push(digits.iter().fold(0u8, |value, digit| value << 3 | digit & 7));
+        path.extend(rest);
+    }
+    std::ffi::OsStr::from_bytes(&path).into()
+}

@@ -1,0 +1,109 @@
+//! The calls behind the sandbox that nix does not wrap.
+
+use crate::{Errno, Result};
+use nix::NixPath;
+use nix::unistd::{ForkResult, Pid};
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::path::Path;
+
+/// The Landlock ABI that the kernel offers, or 0.
+pub fn landlock_abi() -> u32 {
+    const ASK_VERSION: libc::c_uint = 1;
+    // SAFETY: with this flag the kernel reads no memory.
+    let abi =
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
+    abi.try_into().unwrap_or(0)
+}
+
+/// A bare fork, which gives `None` in the child.
+pub fn fork() -> Result<Option<Pid>> {
+    // SAFETY: `aish` has one thread, so the child may do anything that the parent may.
+    Ok(match unsafe { nix::unistd::fork() }? {
+        ForkResult::Parent { child } => Some(child),
+        ForkResult::Child => None,
+    })
+}
+
+/// Ends a forked child without running anything that it inherited.
+pub fn exit_child(status: i32) -> ! {
+    // SAFETY: takes no pointer.
+    unsafe { libc::_exit(status) }
+}
+
+/// Empties every set of capabilities. With `no_new_privs`, not even root regains one at an exec.
+pub fn drop_capabilities() -> Result<()> {
+    const VERSION_3: u32 = 0x2008_0522;
+    let (header, sets) = ([VERSION_3, 0], [0u32; 6]);
+    // SAFETY: both arrays have the layout that version 3 defines.
+    Errno::result(unsafe { libc::syscall(libc::SYS_capset, header.as_ptr(), sets.as_ptr()) })
+        .map(drop)
+}
+
+/// Closes every descriptor from `first` up. Only for a child that will drop none of their owners.
+pub fn close_from(first: RawFd) -> Result<()> {
+    // SAFETY: takes no pointer.
+    Errno::result(unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, 0) }).map(drop)
+}
+
+/// Makes the mount at `path`, and all beneath it, read-only.
+pub fn make_read_only(path: &Path) -> Result<()> {
+    const READ_ONLY: u64 = 1;
+    let attributes = [READ_ONLY, 0, 0, 0];
+    // SAFETY: the path is NUL-terminated, and the array has the layout of `struct mount_attr`.
+    let result = path.with_nix_path(|path| unsafe {
+        let (at, size) = (libc::AT_FDCWD, size_of_val(&attributes));
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            at,
+            path.as_ptr(),
+            libc::AT_RECURSIVE,
+            &attributes,
+            size,
+        )
+    })?;
+    Errno::result(result).map(drop)
+}
+
+/// A detached copy of the mounts at and beneath `path`, as they are now.
+pub fn copy_mounts(path: &Path) -> Result<OwnedFd> {
+    const CLONE: libc::c_int = 1;
+    let flags = CLONE | libc::O_CLOEXEC | libc::AT_RECURSIVE;
+    // SAFETY: the path is NUL-terminated, and the descriptor returned is new.
+    unsafe {
+        let open = |path: &std::ffi::CStr| {
+            libc::syscall(libc::SYS_open_tree, libc::AT_FDCWD, path.as_ptr(), flags)
+        };
+        Ok(OwnedFd::from_raw_fd(Errno::result(path.with_nix_path(open)?)? as RawFd))
+    }
+}
+
+/// Puts what [`copy_mounts`] gave on top of `path`.
+pub fn attach_mounts(mounts: OwnedFd, path: &Path) -> Result<()> {
+    const FROM_DESCRIPTOR: libc::c_uint = 4;
+    // SAFETY: both paths are NUL-terminated.
+    let result = path.with_nix_path(|path| unsafe {
+        let (from, to) = (mounts.as_raw_fd(), libc::AT_FDCWD);
+        libc::syscall(libc::SYS_move_mount, from, c"".as_ptr(), to, path.as_ptr(), FROM_DESCRIPTOR)
+    })?;
+    Errno::result(result).map(drop)
+}
+
+/// Blanks the `NAME=value` strings that `unwanted` picks in the environment with which the process
+/// started. `/proc/self/environ` shows those bytes whatever `unsetenv` has done.
+pub fn erase_environment(unwanted: impl Fn(&[u8]) -> bool) {
+    unsafe extern "C" {
+        static environ: *const *mut libc::c_char;
+    }
+    // SAFETY: `environ` is a null-terminated array of writable strings, with no other thread on it.
+    unsafe {
+        let mut entry = environ;
+        while !entry.is_null() && !(*entry).is_null() {
+            let text = std::ffi::CStr::from_ptr(*entry).to_bytes();
+            let (erase, length) = (unwanted(text), text.len());
+            if erase {
+                (*entry).write_bytes(0, length);
+            }
+            entry = entry.add(1);
+        }
+    }
+}
