@@ -1,1 +1,85 @@
-//! Small commands that answer one question each.
+//! Small commands that answer one question each. `aish_store::feats` lists them.
+
+mod calc;
+mod call;
+mod cnt;
+mod frq;
+mod input;
+mod jls;
+mod manage;
+mod para;
+mod pk;
+mod snf;
+mod tally;
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::process::ExitCode;
+
+use aish_store::feats;
+use aish_sys::signal::{self, Disposition};
+use anyhow::{Context, Result};
+
+use call::{Call, HelpWanted};
+
+type Status = u8;
+
+const FAILURE: Status = 1;
+const MISUSE: Status = 2;
+
+struct BuiltIn {
+    run: fn(&mut Call) -> Result<Status>,
+    /// What `--help` prints after the usage and the summary.
+    help: &'static str,
+}
+
+fn built_in(name: &str) -> Option<BuiltIn> {
+    Some(match name {
+        "calc" => calc::FEAT,
+        "cnt" => cnt::FEAT,
+        "feat" => manage::FEAT,
+        "frq" => frq::FEAT,
+        "jls" => jls::FEAT,
+        "para" => para::FEAT,
+        "pk" => pk::FEAT,
+        "snf" => snf::FEAT,
+        _ => return None,
+    })
+}
+
+/// Runs `[NAME=VALUE]... FEAT [ARG]...`. Through the assignments, aish passes on the settings
+/// that it holds but does not export.
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    // A closed pipe then ends a feat quietly, as it does any other filter.
+    let _ = signal::set(libc::SIGPIPE, Disposition::Default);
+    let mut call = Call::new(arguments);
+    let status = dispatch(&mut call).unwrap_or_else(|error| {
+        if error.is::<lexopt::Error>() {
+            call.complain(format_args!("{error}; see {} --help", call.feat));
+            MISUSE
+        } else {
+            call.complain(format_args!("{error:#}"));
+            FAILURE
+        }
+    });
+    status.into()
+}
+
+/// Runs the feat that `call` names.
+fn dispatch(call: &mut Call) -> Result<Status> {
+    let name = call.feat.clone();
+    let result = match built_in(&name) {
+        Some(feat) => (feat.run)(call),
+        None => {
+            let program = feats::find(&call.settings.home()?, &name)?
+                .run
+                .context("not in this aish-feats")?;
+            Err(call.settings.command(&program).args(call.rest()?).exec())
+                .context(program.display().to_string())
+        }
+    };
+    match result {
+        Err(error) if error.is::<HelpWanted>() => manage::help(call, &name),
+        result => result,
+    }
+}

@@ -1,5 +1,6 @@
 //! What is measured: one module for each area.
 
+mod feats;
 mod scaling;
 mod shell;
 mod workload;
@@ -46,4 +47,6 @@ pub const AREAS: &[Area] = &[
         by_default: true,
         run: scaling::run,
     },
+    Area { name: "feats", about: "the feats beside wc, sort, jq and the like", by_default: true, run: feats::usual },
+    Area { name: "feats-1gb", about: "the same on a gigabyte", by_default: false, run: feats::gigabyte },
 ];

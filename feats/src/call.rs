@@ -1,0 +1,100 @@
+//! One use of a feat: its arguments, the settings that came with it, and its way to complain.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::process::Command;
+
+use aish_gate::escape;
+use aish_store::Home;
+use anyhow::Result;
+use bstr::ByteSlice;
+use lexopt::{Arg, Parser};
+
+pub struct Call {
+    pub feat: String,
+    pub arguments: Parser,
+    pub settings: Settings,
+}
+
+/// Variables that take the place of the environment's.
+pub struct Settings(Vec<(OsString, OsString)>);
+
+/// Ends a feat's parsing of its options, so that its help is printed.
+#[derive(Debug, thiserror::Error)]
+#[error("help was asked for")]
+pub struct HelpWanted;
+
+impl Call {
+    pub fn new(words: Vec<OsString>) -> Self {
+        let assignment = |word: &OsString| {
+            let (name, value) = word.as_bytes().split_once_str("=")?;
+            Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(value).into()))
+        };
+        let settings: Vec<_> = words.iter().map_while(assignment).collect();
+        let mut words = words.into_iter().skip(settings.len()).peekable();
+        let feat = words
+            .next_if(|word| !word.as_bytes().starts_with(b"-"))
+            .unwrap_or_else(|| "feat".into());
+        Self {
+            feat: feat.to_string_lossy().into_owned(),
+            arguments: Parser::from_args(words),
+            settings: Settings(settings),
+        }
+    }
+
+    /// The arguments not yet parsed, as they are.
+    pub fn rest(&mut self) -> Result<Vec<OsString>> {
+        Ok(self.arguments.raw_args()?.collect())
+    }
+
+    /// The value of the option just parsed, as a whole number.
+    pub fn number(&mut self) -> Result<u64> {
+        let value = self.arguments.value()?;
+        let number = value.to_str().and_then(|text| text.parse().ok());
+        number.ok_or_else(|| misuse(format!("{value:?} is not a whole number")))
+    }
+
+    pub fn complain(&self, message: impl Display) {
+        let line = format!("{}: {message}", self.feat);
+        let _ = writeln!(io::stderr(), "{}", escape::line(line.as_bytes()));
+    }
+}
+
+impl Settings {
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        let setting = self.0.iter().find(|setting| setting.0 == name);
+        setting.map(|setting| setting.1.clone()).or_else(|| std::env::var_os(name))
+    }
+
+    pub fn home(&self) -> Result<Home> {
+        Ok(Home::locate(&|name| self.variable(name))?)
+    }
+
+    /// A program to start, which inherits the settings.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.envs(self.0.iter().cloned());
+        command
+    }
+}
+
+pub fn misuse(message: impl Into<String>) -> anyhow::Error {
+    lexopt::Error::from(message.into()).into()
+}
+
+/// For an argument that a feat has no use for.
+pub fn unexpected(argument: Arg) -> anyhow::Error {
+    match argument {
+        Arg::Short('h') | Arg::Long("help") => HelpWanted.into(),
+        argument => argument.unexpected().into(),
+    }
+}
+
+pub type Output = BufWriter<StdoutLock<'static>>;
+
+/// Standard output. Flush it at the end, or an error in the last write is lost.
+pub fn output() -> Output {
+    BufWriter::with_capacity(64 * 1024, io::stdout().lock())
+}
