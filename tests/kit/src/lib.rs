@@ -1,5 +1,6 @@
 //! What the integration tests share.
 
+pub mod grammar;
 pub mod model_server;
 pub mod terminal;
 pub mod web_server;

@@ -203,7 +203,10 @@ impl Reader<'_> {
     pub(super) fn coprocess(&mut self) -> Parsed<Command> {
         self.take_keyword(Keyword::Coproc);
         let line = self.input.line;
-        self.command_start();
+        if self.command_start().is_some_and(|word| !word.starts_compound() && word != Keyword::Time)
+        {
+            return Err(self.unexpected());
+        }
         let named = !self.at_compound() && self.at_coprocess_name();
         let name = named.then(|| self.expect_word(SpanKind::Name)).transpose()?;
         self.skip_space();

@@ -11,7 +11,8 @@ impl Reader<'_> {
     /// An error at the current position.
     #[cold]
     pub(super) fn error(&self, mut message: String) -> Box<SyntaxError> {
-        let window = &self.input.window;
+        // Spans go on after each error and keep none, so they skip the search for its line.
+        let window = if self.input.recording.is_some() { &[][..] } else { &self.input.window };
         let position = self.input.position.min(window.strip_suffix(b"\n").unwrap_or(window).len());
         let start = memchr::memrchr(b'\n', &window[..position]).map_or(0, |index| index + 1);
         let line = window[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();

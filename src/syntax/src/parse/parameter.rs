@@ -156,11 +156,16 @@ impl Reader<'_> {
             return self.operand_until_brace(Quoting::QuotedOperand);
         }
         let mut word = Word::default();
-        if self.at_process_substitution() && !self.options.posix {
-            word.parts.push(self.process_substitution()?);
+        loop {
+            self.push_parts_until(&mut word, Quoting::None, |byte| b"}<>".contains(&byte))?;
+            if self.at_process_substitution() && !self.options.posix {
+                word.parts.push(self.process_substitution()?);
+            } else if matches!(self.peek(), b'<' | b'>') {
+                self.push_text(&mut word, 1);
+            } else {
+                return Ok(word);
+            }
         }
-        self.push_parts_until(&mut word, Quoting::None, |byte| byte == b'}')?;
-        Ok(word)
     }
 
     fn slice(&mut self) -> Parsed<Operation> {

@@ -41,6 +41,11 @@ impl Reader<'_> {
         let text = self.operator();
         self.advance(text.len());
         self.record(SpanKind::Redirect, start);
+        self.next_token();
+        // In `>2>file` the number belongs to the second operator; in `>&2>file` it does not.
+        if !text.ends_with(b"&") && self.at_redirect() {
+            return Err(self.unexpected());
+        }
         let target = self.expect_word(SpanKind::Target)?;
         let operator = match text {
             b"<" => Read,

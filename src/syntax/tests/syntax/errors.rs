@@ -51,6 +51,8 @@ fn wrong_commands_are_not() {
         "for ((a)); do b; done",
         "{ a; } b",
         "in",
+        "coproc fi",
+        "a > 2> b",
     ];
     for script in wrong {
         assert!(!error(script).incomplete, "{script}");

@@ -4,6 +4,7 @@ use crate::*;
 use aish_syntax::ast::{Argument, Command, CommandKind, Part};
 use aish_syntax::escape::{Style, decode};
 use aish_syntax::{flatten, quote, spans};
+use aish_testkit::grammar::generate;
 use fastrand::Rng;
 
 /// Rules for the capital letters, in the forms that printing leaves as they are.
@@ -58,23 +59,8 @@ fn rules(symbol: char) -> &'static [&'static str] {
     }
 }
 
-fn generate(rng: &mut Rng, template: &str, fuel: u32, out: &mut String) {
-    for symbol in template.chars() {
-        match rules(symbol) {
-            [] => out.push(symbol),
-            [simplest, ..] if fuel == 0 => generate(rng, simplest, 0, out),
-            rules => {
-                let rule = rules[rng.usize(..rules.len())];
-                generate(rng, rule, fuel - 1, out);
-            }
-        }
-    }
-}
-
 fn script(seed: u64) -> String {
-    let mut script = String::new();
-    generate(&mut Rng::with_seed(seed), "{ L; }", 7, &mut script);
-    script
+    generate(rules, "{ L; }", 7, seed)
 }
 
 fn without_lines(tree: &Command) -> String {
