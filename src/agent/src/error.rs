@@ -14,6 +14,9 @@ pub enum Error {
     /// The prompt is over the model's window. A shorter one may work.
     #[error("{0}")]
     TooLong(String),
+    /// The model takes no images.
+    #[error("{0}")]
+    Blind(String),
     #[error(transparent)]
     Store(#[from] aish_store::Error),
 }

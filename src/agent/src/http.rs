@@ -1,7 +1,7 @@
 //! What every HTTP request here has in common.
 
 use crate::{Error, Result};
-use reqwest::{Client, ClientBuilder, Response};
+use reqwest::{Client, ClientBuilder, Response, Url};
 use std::time::Duration;
 
 /// A builder with TLS on the system's roots, and the proxies of the environment.
@@ -18,6 +18,15 @@ pub fn builder() -> ClientBuilder {
 /// load the system's roots, which is slow and fails where there are none.
 pub fn local_builder() -> ClientBuilder {
     builder().no_proxy().tls_certs_only([])
+}
+
+/// The builder that suits one address. A proxy could not reach this machine.
+pub fn builder_for(url: &Url) -> ClientBuilder {
+    match url.scheme() {
+        "http" if aish_store::is_on_this_machine(url.as_str()) => local_builder(),
+        _ if aish_store::is_on_this_machine(url.as_str()) => builder().no_proxy(),
+        _ => builder(),
+    }
 }
 
 pub fn build(builder: ClientBuilder) -> Result<Client> {

@@ -8,6 +8,7 @@ pub mod link;
 pub mod local;
 pub mod provider;
 mod serve;
+mod tools;
 pub mod turn;
 
 pub use error::{Error, Result};

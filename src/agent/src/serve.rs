@@ -4,6 +4,7 @@ use crate::Result;
 use crate::chat::Chat;
 use crate::link::Link;
 use crate::provider::Provider;
+use crate::tools::Toolbox;
 use crate::turn::Loop;
 use aish_protocol::{Ending, FromAgent, Model, ToAgent, Turn, VERSION};
 use aish_store::{Home, Overrides, Secrets, Settings, process_variables};
@@ -20,10 +21,22 @@ pub fn serve() -> io::Result<()> {
     let (link, mut orders) = Link::open(take_socket()?)?;
     link.send(&FromAgent::Hello { version: VERSION });
     let reporter = link.clone();
-    std::panic::set_hook(Box::new(move |panic| reporter.notice(format!("aish-agent {panic}"))));
+    std::panic::set_hook(Box::new(move |panic| {
+        // Other threads' panics are caught, and reported as errors.
+        if std::thread::current().name() == Some("main") {
+            reporter.notice(format!("aish-agent {panic}"));
+        }
+    }));
+    let home = Home::locate(&process_variables).map_err(io::Error::other)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
-        let mut agent = Agent { link, provider: None, chat: None };
+        let mut agent = Agent {
+            toolbox: Toolbox::new(link.clone(), home.clone()),
+            link,
+            home,
+            provider: None,
+            chat: None,
+        };
         let mut next = orders.recv().await;
         while let Some(order) = next {
             next = agent.obey(order, &mut orders).await;
@@ -48,6 +61,8 @@ fn take_socket() -> io::Result<UnixStream> {
 
 struct Agent {
     link: Link,
+    home: Home,
+    toolbox: Toolbox,
     /// With the settings and key that made it. It is kept for its connections.
     provider: Option<((Settings, Option<String>), Provider)>,
     chat: Option<Chat>,
@@ -82,20 +97,21 @@ impl Agent {
     }
 
     async fn turn(&mut self, turn: Turn) -> Result<Ending> {
-        let home = Home::locate(&process_variables)?;
-        let provider = provider(&mut self.provider, &turn.model, None)?;
-        let chat = Chat::open(&home, self.chat.take(), turn.chat, &turn.question)?;
+        let provider = provider(&mut self.provider, &self.home, &turn.model, None)?;
+        let chat = Chat::open(&self.home, self.chat.take(), turn.chat, &turn.question)?;
         self.link.send(&FromAgent::Chat(chat.id));
-        Loop::begin(&self.link, provider, self.chat.insert(chat), turn).run().await
+        Loop::begin(&self.link, provider, self.chat.insert(chat), &mut self.toolbox, turn)
+            .run()
+            .await
     }
 
     async fn models(&mut self, model: &Model, key: Option<String>) -> Result<Ending> {
-        self.link.print(provider(&mut self.provider, model, key)?.models().await?);
+        self.link.print(provider(&mut self.provider, &self.home, model, key)?.models().await?);
         Ok(Ending::Finished)
     }
 
     async fn warm(&mut self, model: &Model) -> Result<()> {
-        provider(&mut self.provider, model, None)?.warm().await;
+        provider(&mut self.provider, &self.home, model, None)?.warm().await;
         Ok(())
     }
 }
@@ -120,24 +136,24 @@ async fn supervise(
 
 fn provider<'a>(
     kept: &'a mut Option<((Settings, Option<String>), Provider)>,
+    home: &Home,
     model: &Model,
     key: Option<String>,
 ) -> Result<&'a mut Provider> {
-    let home = Home::locate(&process_variables)?;
     let overrides = Overrides {
         backend: Some(model.backend.parse()?),
         model: Some(model.name.clone().unwrap_or_default()),
         ..Overrides::default()
     };
-    let settings = Settings::load(&home, &overrides, &process_variables)?;
+    let settings = Settings::load(home, &overrides, &process_variables)?;
     let key = match (key, settings.backend.vendor()) {
-        (None, Some(vendor)) => Secrets::load(&home)?.key(vendor.key_variable, &process_variables),
+        (None, Some(vendor)) => Secrets::load(home)?.key(vendor.key_variable, &process_variables),
         (key, _) => key,
     };
     let wanted = (settings, key);
     let provider = match kept.take() {
         Some((made_from, provider)) if made_from == wanted => provider,
-        _ => Provider::new(&home, &wanted.0, wanted.1.clone())?,
+        _ => Provider::new(home, &wanted.0, wanted.1.clone())?,
     };
     Ok(&mut kept.insert((wanted, provider)).1)
 }

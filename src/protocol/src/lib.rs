@@ -6,10 +6,12 @@
 pub mod frame;
 mod message;
 mod request;
+mod text;
 mod tool;
 
 pub use message::{Ending, FromAgent, Progress, Step, ToAgent, Usage};
 pub use request::{Context, Image, Model, Question, RecentCommand, Turn};
+pub use text::leave_out_middle;
 pub use tool::{Caution, Outcome, ToolCall, ToolResult, ToolSpec};
 
 /// Raised with every change to a message. The two programs must agree on it.

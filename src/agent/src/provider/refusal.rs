@@ -22,6 +22,10 @@ const TOO_LONG: &[&str] = &[
     "exceeds the maximum number of tokens",
 ];
 
+/// OpenAI, llama.cpp, vLLM and Ollama, of a model that takes no images.
+const BLIND: &[&str] =
+    &["image_url is only supported", "image input", "multimodal", "support vision"];
+
 const MESSAGE_LIMIT: usize = 300;
 
 pub struct Refusal {
@@ -86,6 +90,7 @@ impl Refusal {
             (status, _) if status == 413 || mentions(TOO_LONG) => {
                 Error::TooLong(describe("finds the chat too long"))
             }
+            _ if mentions(BLIND) => Error::Blind(describe("takes no images")),
             (429, _) => Error::Busy { message: describe("is limiting the rate"), wait: self.wait },
             (408 | 500 | 502.., _) => Error::Busy { message: describe("failed"), wait: self.wait },
             (404, _) => describe("has no such model or path; :model lists the models").into(),

@@ -35,17 +35,13 @@ impl Server {
             let (backend, name) = (settings.backend, vendor.key_variable);
             return Err(format!("no key for {backend}: run :setup {backend}, or set {name}").into());
         }
-        let builder = match url.scheme() {
-            "http" if aish_store::is_on_this_machine(&base) => http::local_builder(),
-            "http" => http::builder().tls_certs_only([]),
-            _ => http::builder(),
-        };
         let is_anthropic = settings.backend == Backend::Claude;
         let headers = headers(key, is_anthropic)
             .ok_or_else(|| format!("{} holds a character that no key has", vendor.key_variable))?;
         let patience = Duration::from_secs(settings.timeout.unwrap_or(vendor.timeout).max(1));
         // A redirect would carry `x-api-key`, and the chat, to a host that the user did not choose.
-        let builder = builder.redirect(redirect::Policy::none()).default_headers(headers);
+        let builder =
+            http::builder_for(&url).redirect(redirect::Policy::none()).default_headers(headers);
         Ok(Server {
             client: http::build(builder.read_timeout(patience))?,
             name: format!("{} at {}", settings.backend, aish_store::host_and_port(&base)),

@@ -7,6 +7,7 @@ use crate::chat::Chat;
 use crate::conversation::{Call, Message, Prompt, Reply};
 use crate::link::Link;
 use crate::provider::Provider;
+use crate::tools::Toolbox;
 use crate::{Error, Result};
 use aish_protocol::{Ending, FromAgent, Outcome, Step, ToolResult, ToolSpec, Turn};
 use limits::Limits;
@@ -21,10 +22,11 @@ const GAVE_UP: &str = "Failed:";
 /// How often a chat is halved for a server that finds it too long.
 const HALVINGS: usize = 5;
 
-pub struct Loop<'a> {
+pub(crate) struct Loop<'a> {
     link: &'a Link,
     provider: &'a mut Provider,
     chat: &'a mut Chat,
+    toolbox: &'a mut Toolbox,
     instructions: String,
     tools: Vec<ToolSpec>,
     terse: bool,
@@ -41,9 +43,11 @@ impl<'a> Loop<'a> {
         link: &'a Link,
         provider: &'a mut Provider,
         chat: &'a mut Chat,
+        toolbox: &'a mut Toolbox,
         turn: Turn,
     ) -> Self {
-        let Turn { question, tools, terse, guessed, .. } = turn;
+        let Turn { question, mut tools, terse, guessed, .. } = turn;
+        tools.extend(toolbox.specs());
         let instructions = [INSTRUCTIONS, if terse { TERSE } else { "" }].concat();
         let fixed = instructions.len() + serde_json::to_string(&tools).map_or(0, |json| json.len());
         let room = provider.room(fixed / window::BYTES_PER_TOKEN);
@@ -51,7 +55,19 @@ impl<'a> Loop<'a> {
         // A turn that was stopped may have left some.
         link.take_steering();
         let (start, limits) = (chat.messages.len() - 1, Limits::default());
-        Loop { link, provider, chat, instructions, tools, terse, guessed, room, start, limits }
+        Loop {
+            link,
+            provider,
+            chat,
+            toolbox,
+            instructions,
+            tools,
+            terse,
+            guessed,
+            room,
+            start,
+            limits,
+        }
     }
 
     pub async fn run(mut self) -> Result<Ending> {
@@ -118,7 +134,7 @@ impl<'a> Loop<'a> {
     async fn fitted_reply(&mut self, must_answer: bool) -> Result<Reply> {
         let mut halvings = 0;
         loop {
-            window::fit(&mut self.chat.messages, &mut self.start, self.room);
+            self.fit();
             let prompt = Prompt {
                 instructions: &self.instructions,
                 standing_orders: "",
@@ -130,16 +146,43 @@ impl<'a> Loop<'a> {
             };
             let error = match self.provider.reply(&prompt, self.link).await {
                 Err(error @ Error::TooLong(_)) if halvings < HALVINGS => error,
+                Err(error) if self.drop_images(&error) => continue,
                 result => return result,
             };
             let before = window::tokens(&self.chat.messages);
             (self.room, halvings) = (before / 2, halvings + 1);
-            window::fit(&mut self.chat.messages, &mut self.start, self.room);
+            self.fit();
             if window::tokens(&self.chat.messages) == before {
                 return Err(error);
             }
             self.link.notice("the chat is over the model's window; leaving part of it out");
         }
+    }
+
+    fn fit(&mut self) {
+        let piped = |messages: &[Message], index| match &messages[index] {
+            Message::User(question) => question.material.as_ref().map_or(0, String::len),
+            _ => 0,
+        };
+        let whole = piped(&self.chat.messages, self.start);
+        window::fit(&mut self.chat.messages, &mut self.start, self.room);
+        let kept = piped(&self.chat.messages, self.start);
+        if kept < whole {
+            let part = format!("{kept} of its {whole} bytes, from both ends");
+            self.link.notice(format!("the input is over the model's window; it is shown {part}"));
+        }
+    }
+
+    /// An image that a server refuses would fail every later turn too, so a failure drops them.
+    /// Says whether to try again: only if they were an earlier question's, and are the cause.
+    fn drop_images(&mut self, error: &Error) -> bool {
+        let mut dropped_from = None;
+        for (index, message) in self.chat.messages.iter_mut().enumerate() {
+            if message.as_question().is_some_and(|q| !std::mem::take(&mut q.images).is_empty()) {
+                dropped_from = Some(index);
+            }
+        }
+        matches!(error, Error::Blind(_)) && dropped_from.is_some_and(|index| index < self.start)
     }
 
     /// Some servers give no ids, or the same one every time. Others refuse a chat that has those.
@@ -167,7 +210,7 @@ impl<'a> Loop<'a> {
                 format!("called an unknown tool, {name:?}")
             }
             Err(reason) => format!("gave malformed arguments to {name}: {reason}"),
-            Ok(call) => return self.link.call(call).await,
+            Ok(call) => return self.toolbox.run(call).await,
         };
         self.link.notice(format!("the model {fault}"));
         Ok(ToolResult::failed(format!("Error: nothing ran, because you {fault}.")))

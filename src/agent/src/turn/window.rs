@@ -1,6 +1,7 @@
 //! Fitting a chat into a model's window.
 
 use crate::conversation::Message;
+use aish_protocol::leave_out_middle;
 
 /// On the low side, since paths and code take more tokens than prose.
 pub const BYTES_PER_TOKEN: usize = 3;
@@ -82,23 +83,14 @@ fn shorten_oldest(messages: &mut [Message], size: &mut usize, goal: usize) {
 
 /// The words of the user and of the model are left whole.
 fn shorten(message: &mut Message, limit: usize) {
+    let clip = |text: &mut String| leave_out_middle(text, limit / 2, limit / 2);
     match message {
         Message::User(question) => {
             let output = question.context.as_mut().and_then(|context| context.last_output.as_mut());
-            question.material.iter_mut().chain(output).for_each(|text| clip(text, limit));
+            question.material.iter_mut().chain(output).for_each(clip);
         }
-        Message::Tool { result, .. } => clip(&mut result.output, limit),
+        Message::Tool { result, .. } => clip(&mut result.output),
         Message::Assistant(_) => {}
-    }
-}
-
-/// Keeps the start and the end of a text, in about `limit` bytes.
-pub fn clip(text: &mut String, limit: usize) {
-    const GAP: &str = "\n[... a part is left out here, for lack of room ...]\n";
-    if text.len() > limit + GAP.len() {
-        let gap =
-            text.floor_char_boundary(limit / 2)..text.ceil_char_boundary(text.len() - limit / 2);
-        text.replace_range(gap, GAP);
     }
 }
 

@@ -1,0 +1,151 @@
+//! `web_search`: SearXNG or Tavily where one is set up, and otherwise DuckDuckGo.
+
+use super::{TIME_LIMIT, read_body};
+use crate::link::Link;
+use crate::tools::{Attempt, arguments, permit};
+use crate::{Result, http};
+use aish_protocol::{ToolCall, ToolResult};
+use aish_store::{Home, Overrides, Secrets, Settings, process_variables};
+use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use serde::Deserialize;
+use serde_json::json;
+
+const RESULTS: usize = 8;
+const SNIPPET_LENGTH: usize = 600;
+
+const DUCKDUCKGO: &str = "https://html.duckduckgo.com/html/";
+const TAVILY: &str = "https://api.tavily.com/search";
+
+#[derive(Deserialize)]
+struct Arguments {
+    query: String,
+}
+
+/// SearXNG and Tavily answer in the same shape.
+#[derive(Deserialize)]
+struct Answer {
+    results: Vec<Hit>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+struct Hit {
+    title: Option<String>,
+    url: Option<String>,
+    content: Option<String>,
+}
+
+pub async fn search(link: &Link, home: &Home, call: &ToolCall) -> Attempt {
+    let Arguments { query } = arguments(call)?;
+    permit(link, call.clone()).await?;
+    let searxng = Settings::load(home, &Overrides::default(), &process_variables)?.searxng_url;
+    let hits = match (searxng, Secrets::load(home)?.key("TAVILY_API_KEY", &process_variables)) {
+        (Some(base), _) => {
+            let url = format!("{}/search", base.trim_end_matches('/').trim_end_matches("/search"));
+            json_hits(request(Method::GET, &url, &[("q", &query), ("format", "json")])?).await?
+        }
+        (None, Some(key)) => tavily(TAVILY, &key, &query).await?,
+        (None, None) => duckduckgo(DUCKDUCKGO, &query).await?,
+    };
+    let entries = hits.into_iter().take(RESULTS).map(|Hit { title, url, content }| {
+        let snippet: String = content.unwrap_or_default().chars().take(SNIPPET_LENGTH).collect();
+        format!("{}\n{}\n{snippet}\n\n", title.unwrap_or_default(), url.unwrap_or_default())
+    });
+    let output: String = entries.collect();
+    let remark = if output.is_empty() { "No results." } else { "" }.into();
+    Ok(ToolResult { remark, ..ToolResult::succeeded(output) })
+}
+
+fn request(method: Method, url: &str, query: &[(&str, &str)]) -> Result<RequestBuilder> {
+    let mut url =
+        Url::parse(url).map_err(|error| format!("the search engine's address: {error}"))?;
+    if !query.is_empty() {
+        url.query_pairs_mut().extend_pairs(query);
+    }
+    Ok(http::build(http::builder_for(&url).timeout(TIME_LIMIT))?.request(method, url))
+}
+
+async fn body(request: RequestBuilder) -> Result<Vec<u8>> {
+    let unreachable = |error| format!("cannot reach the search engine: {}", http::cause(&error));
+    let response = request.send().await.map_err(unreachable)?;
+    // DuckDuckGo's challenge to robots comes with this status.
+    if response.status() == StatusCode::ACCEPTED {
+        return Err(
+            "the search engine is limiting the rate; SearXNG or Tavily can be set up".into()
+        );
+    }
+    read_body(response).await
+}
+
+async fn json_hits(request: RequestBuilder) -> Result<Vec<Hit>> {
+    let answer = serde_json::from_slice::<Answer>(&body(request).await?);
+    Ok(answer
+        .map_err(|error| format!("the search engine sent a malformed reply: {error}"))?
+        .results)
+}
+
+async fn tavily(url: &str, key: &str, query: &str) -> Result<Vec<Hit>> {
+    let question = json!({"query": query, "max_results": RESULTS});
+    json_hits(request(Method::POST, url, &[])?.bearer_auth(key).json(&question)).await
+}
+
+async fn duckduckgo(url: &str, query: &str) -> Result<Vec<Hit>> {
+    let page = body(request(Method::GET, url, &[("q", query)])?).await?;
+    let page = String::from_utf8_lossy(&page);
+    let document = tl::parse(&page, Default::default()).map_err(|error| error.to_string())?;
+    let mut hits: Vec<Hit> = Vec::new();
+    for tag in document.nodes().iter().filter_map(tl::Node::as_tag) {
+        let text = || super::fetch::html_to_text(&tag.inner_text(document.parser())).ok();
+        let text = || text().map(|text| text.trim().to_owned());
+        if tag.attributes().is_class_member("result__a") {
+            let link = tag.attributes().get("href").flatten();
+            let url = link.and_then(|link| destination(&link.as_utf8_str()));
+            hits.push(Hit { title: text(), url, content: None });
+        } else if tag.attributes().is_class_member("result__snippet")
+            && let Some(hit) = hits.last_mut()
+        {
+            hit.content = text();
+        }
+    }
+    hits.retain(|hit| hit.url.is_some());
+    Ok(hits)
+}
+
+/// A result's link may go through DuckDuckGo's redirector. An advertisement's ends at DuckDuckGo.
+fn destination(link: &str) -> Option<String> {
+    let url = Url::parse(DUCKDUCKGO).ok()?.join(&link.replace("&amp;", "&")).ok()?;
+    let wrapped = url.query_pairs().find(|(name, _)| name == "uddg");
+    let url = wrapped.map_or(Some(url.clone()), |(_, target)| Url::parse(&target).ok())?;
+    (!url.host_str()?.ends_with("duckduckgo.com")).then(|| url.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use aish_testkit::web_server::{Response, WebServer};
+
+    fn hit(title: &str, url: &str, content: &str) -> Hit {
+        Hit { title: Some(title.into()), url: Some(url.into()), content: Some(content.into()) }
+    }
+
+    #[tokio::test]
+    async fn duckduckgos_page_gives_its_results_without_advertisements() {
+        let page = r#"<a class="result__a" href="https://duckduckgo.com/y.js?ad=1">Buy</a>
+            <a class="result__snippet">now</a>
+            <h2><a class="result__a" href="//duckduckgo.com/l/?uddg=https%3A%2F%2Fa.example%2F&amp;rut=1"
+            >Q &amp; A</a></h2><a class="result__snippet" href="x">it&#x27;s <b>here</b></a>"#;
+        let engine = WebServer::start(move |_| Response::new(200, "text/html", page));
+        let hits = duckduckgo(&engine.url(), "a&b").await.unwrap();
+        assert_eq!(hits, [hit("Q & A", "https://a.example/", "it's here")]);
+        assert_eq!(engine.received()[0].path, "/?q=a%26b");
+    }
+
+    #[tokio::test]
+    async fn tavily_is_sent_the_key_and_the_query() {
+        let answer = json!({"results": [{"title": "t", "url": "u", "content": "c", "score": 1}]});
+        let engine = WebServer::start(move |_| Response::json(200, &answer));
+        assert_eq!(tavily(&engine.url(), "k", "q").await.unwrap(), [hit("t", "u", "c")]);
+        let request = &engine.received()[0];
+        assert_eq!(request.header("authorization"), Some("Bearer k"));
+        assert_eq!(request.json()["query"], "q");
+    }
+}
