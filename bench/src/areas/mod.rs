@@ -1,6 +1,7 @@
 //! What is measured: one module for each area.
 
 mod feats;
+mod routing;
 mod scaling;
 mod shell;
 mod workload;
@@ -47,6 +48,22 @@ pub const AREAS: &[Area] = &[
         by_default: true,
         run: scaling::run,
     },
-    Area { name: "feats", about: "the feats beside wc, sort, jq and the like", by_default: true, run: feats::usual },
-    Area { name: "feats-1gb", about: "the same on a gigabyte", by_default: false, run: feats::gigabyte },
+    Area {
+        name: "feats",
+        about: "the feats beside wc, sort, jq and the like",
+        by_default: true,
+        run: feats::usual,
+    },
+    Area {
+        name: "feats-1gb",
+        about: "the same on a gigabyte",
+        by_default: false,
+        run: feats::gigabyte,
+    },
+    Area {
+        name: "routing",
+        about: "telling commands from requests",
+        by_default: true,
+        run: routing::run,
+    },
 ];

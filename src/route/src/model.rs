@@ -74,6 +74,7 @@ fn opening(reading: &Reading, keys: &mut Vec<Key>) {
     feature!(keys, "second, third", second, third);
     feature!(keys, "second word, third", word_at(tokens, 1), third);
     feature!(keys, "kind, second", kind, second);
+    feature!(keys, "kind, second word", kind, word_at(tokens, 1));
     feature!(keys, "kind, second, third", kind, second, third);
     feature!(keys, "kind, tools", kind, is_tool(1), is_tool(2));
     feature!(keys, "kind, last", kind, class_at(tokens, tokens.len() - 1));
@@ -117,6 +118,8 @@ fn proportions(reading: &Reading, keys: &mut Vec<Key>) {
     feature!(keys, "grammar, syntax", grammar, syntax);
     feature!(keys, "files, grammar", files, grammar, reading.tokens.len().min(5));
     feature!(keys, "kind, only tools", kind, only_tools);
+    feature!(keys, "second word, grammar", word_at(&reading.tokens, 1), grammar.min(2), syntax > 0);
+    feature!(keys, "name, grammar", reading.tokens[0].key.bits(), grammar.min(2));
     feature!(keys, "kind, grammar", kind, grammar, syntax > 0);
     feature!(keys, "run", longest_run, syntax > 0);
     feature!(keys, "kind, run", kind, longest_run);

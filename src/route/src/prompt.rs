@@ -12,6 +12,8 @@ use std::ops::Range;
 
 /// From these log-odds of prose up, a line goes to the agent.
 const REQUEST: f32 = 1.0;
+/// The same, for a short line that would run.
+const SHORT_REQUEST: f32 = 2.0;
 /// From these up, it is not run without asking.
 const DOUBT: f32 = -1.0;
 /// The same, for a line that could destroy something.
@@ -116,7 +118,8 @@ impl<'a> Line<'a> {
             return Route::Shell(self.text);
         }
         let score = model::score(reading);
-        if score >= REQUEST
+        let is_short_command = reading.head == Head::Command && reading.length <= 3;
+        if score >= if is_short_command { SHORT_REQUEST } else { REQUEST }
             && !self.is_single_word()
             && !typo::hides_command(&self.text[self.place.clone()], reading, view)
         {

@@ -44,7 +44,7 @@ impl<'a> Reading<'a> {
         let first = *tokens.first()?;
         let head = read_head(&mut tokens[0], lexicon, view);
         let mut reading = Reading { tokens, head, first, length };
-        if head != Head::Missing {
+        if matches!(head, Head::Command | Head::Unnamed) {
             reading.skip_wrappers();
             reading.skip_free_text();
             reading.find_files(view);

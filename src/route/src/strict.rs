@@ -4,6 +4,7 @@
 use crate::lexicon::{Class, Lexicon};
 use crate::prefix::{self, Prefixed};
 use crate::reading::Reading;
+use crate::token::Token;
 use crate::view::{Meaning, View};
 use crate::{model, typo};
 
@@ -62,31 +63,39 @@ fn takes_any_words(name: &[u8]) -> bool {
 }
 
 fn is_unmistakable(line: &[u8], view: &dyn View) -> bool {
-    if !stands_alone(line) {
-        return false;
-    }
-    let Some(reading) = Reading::of(line, Lexicon::SHIPPED, view) else { return false };
-    if reading.is_plainly_command()
-        || model::score(&reading) < UNMISTAKABLE
-        || typo::hides_command(line, &reading, view)
-    {
-        return false;
-    }
-    let first = &reading.first;
+    let mut words = line.split(u8::is_ascii_whitespace);
+    let meaning = view.meaning(words.next().unwrap_or_default());
+    let is_plain_call = match meaning {
+        Some(Meaning::Alias(_) | Meaning::Function) => true,
+        Some(Meaning::Builtin) => words.count() < 4,
+        Some(Meaning::Program) | None => false,
+    };
+    !is_plain_call
+        && stands_alone(line)
+        && Reading::of(line, Lexicon::SHIPPED, view).is_some_and(|reading| {
+            !reading.is_plainly_command()
+                && has_shape_of_sentence(&reading, meaning)
+                && model::score(&reading) >= UNMISTAKABLE
+                && !typo::hides_command(line, &reading, view)
+        })
+}
+
+/// The model may be sure on little evidence, so some is required outright: the more, the likelier
+/// it is that the line would have done something.
+fn has_shape_of_sentence(reading: &Reading, meaning: Option<Meaning>) -> bool {
     // `a` and `i` are as often variables as words.
-    let is_grammar = |class: Class, text: &[u8]| class.is_grammar() && text.len() > 1;
-    let grammar =
-        reading.tokens[1..].iter().filter(|token| is_grammar(token.class, token.text)).count();
+    let is_grammar = |token: &&Token| token.class.is_grammar() && token.text.len() > 1;
+    let grammar = reading.tokens[1..].iter().filter(is_grammar).count();
     let words = reading.count(Class::is_word);
     let operators = reading.count(|class| class.ends_command() || class == Class::Redirection);
     let bare = operators == 0 && reading.count(|class| class == Class::Option) == 0;
-    let foreign = !line.is_ascii() && bare && words >= 3 || first.class == Class::UnspacedSentence;
-    match view.meaning(first.text) {
-        Some(Meaning::Alias(_) | Meaning::Function) => false,
+    let foreign = reading.tokens.iter().any(|token| !token.text.is_ascii());
+    match meaning {
         Some(Meaning::Builtin) => bare && words >= 5 && grammar >= 2,
-        Some(Meaning::Program) => bare && words >= 3 && grammar >= 1,
-        None if first.common => reading.length >= 3 && (grammar >= 1 || bare && words >= 3),
-        None => foreign || operators == 0 && words >= 4 && grammar >= 2,
+        Some(_) => bare && words >= 3 && grammar >= 1,
+        None if reading.first.class == Class::UnspacedSentence => true,
+        None if reading.first.common => reading.length >= 3 && (grammar >= 1 || bare && words >= 3),
+        None => bare && foreign && words >= 3 || operators == 0 && words >= 4 && grammar >= 2,
     }
 }
 

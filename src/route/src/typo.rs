@@ -18,17 +18,19 @@ enum Slip {
 /// Whether `line` reads as prose only until its first word is mended, as `ehco how are you` does.
 pub fn hides_command(line: &[u8], reading: &Reading, view: &dyn View) -> bool {
     let first = &reading.first;
-    let suspect = matches!(first.class, Class::Unknown | Class::Foreign)
-        || first.tool == Some(Tool::TakesText);
+    let is_no_word = matches!(first.class, Class::Unknown | Class::Foreign);
+    let suspect = is_no_word || first.tool == Some(Tool::TakesText);
     let foreign = reading.tokens[1..].iter().any(|token| token.class == Class::Foreign);
-    if reading.head != Head::Missing || !suspect || foreign {
+    if reading.head != Head::Missing || foreign || !suspect && reading.length > 3 {
         return false;
     }
-    well_known(first.text, view).is_some_and(|name| {
-        let mended = [name, &line[first.start + first.text.len()..]].concat();
-        Reading::of(&mended, Lexicon::SHIPPED, view).is_some_and(|mended| {
-            mended.is_plainly_command() || -model::score(&mended) > model::score(reading)
-        })
+    let Some(name) = well_known(first.text, view) else { return false };
+    let mended = [name, &line[first.start + first.text.len()..]].concat();
+    Reading::of(&mended, Lexicon::SHIPPED, view).is_some_and(|mended| {
+        // A real word is taken for a slip only before a subcommand: `got status`.
+        let wrong_key = name.len() == first.text.len() && reading.count(Class::is_grammar) == 0;
+        (suspect || wrong_key && mended.first.tool == Some(Tool::Subcommands))
+            && (mended.is_plainly_command() || -model::score(&mended) > model::score(reading))
     })
 }
 

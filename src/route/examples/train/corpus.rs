@@ -6,10 +6,10 @@ use crate::dictionary::Entry;
 use aish_route::training::{Class, Key, Tool};
 use fastrand::Rng;
 
-/// The public lines are many and alike, so each counts for less than one of ours.
-const PUBLIC_WEIGHT: f32 = 0.6;
-const DRAWS_OF_A_PLAIN_LINE: usize = 6;
-const DRAWS_OF_A_TEMPLATE: usize = 40;
+/// A public line is seen once, and each of ours many times.
+const PUBLIC_WEIGHT: f32 = 2.0;
+const DRAWS_OF_A_PLAIN_LINE: usize = 12;
+const DRAWS_OF_A_TEMPLATE: usize = 100;
 
 #[derive(Clone)]
 pub struct Line {
@@ -123,7 +123,9 @@ impl Writer<'_> {
             "gerund" => self.word(Class::Gerund),
             "adverb" => self.word(Class::Adverb),
             "foreign" => self.word(Class::Foreign),
-            "word" if self.rng.u8(..8) == 0 => self.any_of("{verbs} {past} {gerund} {tool}"),
+            "word" if self.rng.u8(..8) == 0 => {
+                self.any_of("{verbs} {past} {gerund} {adverb} {tool}")
+            }
             "word" => self.any_of("{noun} {noun} {noun} {plural} {verb} {adjective} {name} {name}"),
             "small" => self.any_of(SMALL_WORDS),
             "action" => self.any_of(ACTIONS),

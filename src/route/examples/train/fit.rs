@@ -4,11 +4,11 @@ use aish_route::training::{Key, WEIGHT_UNIT};
 use fastrand::Rng;
 use std::collections::HashMap;
 
-const EPOCHS: usize = 16;
-const RATE: f32 = 0.22;
+const EPOCHS: usize = 10;
+const RATE: f32 = 0.15;
 const DROPOUT: f32 = 0.2;
 /// Features seen less often than this are left out.
-const LEAST_COUNT: u32 = 3;
+const LEAST_COUNT: u32 = 6;
 
 pub struct Example {
     pub features: Vec<Key>,
@@ -61,6 +61,6 @@ fn step(row: &[usize], example: &Example, parameters: &mut [(Key, Parameter)]) {
     for &index in row {
         let parameter = &mut parameters[index].1;
         parameter.squared_gradients += gradient * gradient;
-        parameter.weight -= RATE * gradient / (parameter.squared_gradients + 0.25).sqrt();
+        parameter.weight -= RATE * gradient / (parameter.squared_gradients + 1.0).sqrt();
     }
 }
