@@ -99,7 +99,8 @@ pub fn completion(text: &str, reason: FinishReason, usage: &Usage) -> Value {
 }
 
 pub fn embeddings(vectors: &[Vec<f32>]) -> Value {
-    let entry = |(index, vector)| json!({"object": "embedding", "index": index, "embedding": vector});
+    let entry =
+        |(index, vector)| json!({"object": "embedding", "index": index, "embedding": vector});
     json!({"object": "list", "data": vectors.iter().enumerate().map(entry).collect::<Vec<_>>()})
 }
 

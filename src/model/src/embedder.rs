@@ -22,9 +22,13 @@ impl Embedder {
         let config: Config = serde_json::from_slice(&fs::read(folder.join("config.json"))?)?;
         let weights = fs::read(folder.join("model.safetensors"))?;
         let weights = VarBuilder::from_buffered_safetensors(weights, DType::F32, &Device::Cpu)?;
-        let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json")).map_err(|error| anyhow!(error))?;
+        let mut tokenizer =
+            Tokenizer::from_file(folder.join("tokenizer.json")).map_err(|error| anyhow!(error))?;
         let truncation = TruncationParams { max_length: MAX_TOKENS, ..Default::default() };
-        tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|error| anyhow!(error))?;
+        tokenizer
+            .with_padding(None)
+            .with_truncation(Some(truncation))
+            .map_err(|error| anyhow!(error))?;
         Ok(Self { model: BertModel::load(weights, &config)?, tokenizer })
     }
 

@@ -94,7 +94,10 @@ impl Generator {
         let cached = self.kept.iter().map(|kept| shared_length(kept, &prompt)).max();
         usage.prompt_tokens_details.cached_tokens = cached.unwrap_or(0);
         if request.fixed_messages > 0 {
-            let fixed = request.messages.get(..request.fixed_messages).context("too many fixed messages")?;
+            let fixed = request
+                .messages
+                .get(..request.fixed_messages)
+                .context("too many fixed messages")?;
             self.keep(&prompt[..self.prompter.fixed_length(fixed, &prompt)?])?;
         }
         Ok((prompt, usage))

@@ -36,7 +36,9 @@ enum Action {
 /// The whole of the `aish-model` program.
 pub fn main() -> ExitCode {
     let outcome = match Action::parse() {
-        Action::Serve { socket, idle_seconds } => server::serve(&socket, Duration::from_secs(idle_seconds)),
+        Action::Serve { socket, idle_seconds } => {
+            server::serve(&socket, Duration::from_secs(idle_seconds))
+        }
         Action::Quantise { source, target } => load::quantise(&source, &target),
     };
     match outcome {

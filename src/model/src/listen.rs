@@ -16,7 +16,8 @@ pub struct PrivateListener {
 
 /// Takes the right to serve on `socket` for as long as the file stays open, unless another has it.
 pub fn claim(socket: &Path) -> io::Result<Option<File>> {
-    let lock = File::options().create(true).append(true).open(socket.with_added_extension("lock"))?;
+    let lock =
+        File::options().create(true).append(true).open(socket.with_added_extension("lock"))?;
     match lock.try_lock() {
         Ok(()) => Ok(Some(lock)),
         Err(TryLockError::WouldBlock) => Ok(None),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use mistralrs_core::{
-    DeviceMapSetting, GGUFLoaderBuilder, GGUFSpecificConfig, IsqType, Loader, ModelDType, NormalLoaderBuilder,
-    NormalSpecificConfig, Pipeline, TokenSource,
+    DeviceMapSetting, GGUFLoaderBuilder, GGUFSpecificConfig, IsqType, Loader, ModelDType,
+    NormalLoaderBuilder, NormalSpecificConfig, Pipeline, TokenSource,
 };
 
 pub type SharedPipeline = Arc<tokio::sync::Mutex<dyn Pipeline + Send + Sync>>;
@@ -37,10 +37,18 @@ fn open(loader: &dyn Loader, quantisation: Option<IsqType>) -> Result<SharedPipe
     let device = mistralrs::best_device(false)?;
     // Half floats are converted one at a time on a CPU, which is slower than reading twice as much.
     let dtype = if device.is_cpu() { ModelDType::F32 } else { ModelDType::Auto };
-    let dtype = if std::env::var_os("X_BF16").is_some() { ModelDType::BF16 } else { dtype };
     let silent = true;
     let one_device = DeviceMapSetting::dummy();
-    loader.load_model_from_hf(None, TokenSource::None, &dtype, &device, silent, one_device, quantisation, None)
+    loader.load_model_from_hf(
+        None,
+        TokenSource::None,
+        &dtype,
+        &device,
+        silent,
+        one_device,
+        quantisation,
+        None,
+    )
 }
 
 fn folder_loader(folder: &Path, config: NormalSpecificConfig) -> Result<Box<dyn Loader>> {
@@ -53,7 +61,16 @@ fn folder_loader(folder: &Path, config: NormalSpecificConfig) -> Result<Box<dyn 
 fn gguf_loader(file: &Path) -> Result<Box<dyn Loader>> {
     let folder = text(file.parent().context("the file is in no folder")?)?;
     let name = text(file.file_name().context("the file has no name")?.as_ref())?;
-    Ok(GGUFLoaderBuilder::new(None, None, folder, vec![name], GGUFSpecificConfig::default(), false, None).build())
+    Ok(GGUFLoaderBuilder::new(
+        None,
+        None,
+        folder,
+        vec![name],
+        GGUFSpecificConfig::default(),
+        false,
+        None,
+    )
+    .build())
 }
 
 fn uqff_shards(folder: &Path) -> Result<Vec<PathBuf>> {

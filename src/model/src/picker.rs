@@ -22,8 +22,10 @@ pub struct Picker {
 
 impl Picker {
     pub fn new(request: &ChatRequest, grammars: &ParserFactory, endings: &[u32]) -> Result<Self> {
-        let compile = |lark: &String| grammars.create_parser(TopLevelGrammar::from_lark(lark.clone()));
-        let parser = request.grammar.as_ref().map(compile).transpose().context("invalid grammar")?;
+        let compile =
+            |lark: &String| grammars.create_parser(TopLevelGrammar::from_lark(lark.clone()));
+        let parser =
+            request.grammar.as_ref().map(compile).transpose().context("invalid grammar")?;
         Ok(Self {
             grammar: parser.map(|parser| Matcher::new(Ok(parser))),
             sampler: LogitsProcessor::new(request.seed, Some(request.temperature), Some(TOP_P)),

@@ -19,7 +19,8 @@ pub struct Prompter {
 
 impl Prompter {
     pub fn new(pipeline: SharedPipeline) -> Result<Self> {
-        let tokenizer = pipeline.blocking_lock().tokenizer().context("the model has no tokenizer")?;
+        let tokenizer =
+            pipeline.blocking_lock().tokenizer().context("the model has no tokenizer")?;
         let added = tokenizer.get_added_tokens_decoder().into_values();
         let markers = added.filter(|token| token.special).map(|token| token.content).collect();
         Ok(Self { pipeline, tokenizer, markers })
@@ -56,10 +57,22 @@ impl Prompter {
         };
         let messages = messages.iter().map(fields).collect();
         let pipeline = self.pipeline.blocking_lock();
-        let has_template = pipeline.get_chat_template().is_some_and(|template| template.has_chat_template());
-        anyhow::ensure!(has_template, "the model has no chat template; choose an instruction-tuned one");
+        let has_template =
+            pipeline.get_chat_template().is_some_and(|template| template.has_chat_template());
+        anyhow::ensure!(
+            has_template,
+            "the model has no chat template; choose an instruction-tuned one"
+        );
         let thinking = Some(false);
-        let (_, text) = pipeline.get_processor().process(&*pipeline, messages, true, false, thinking, None, vec![])?;
+        let (_, text) = pipeline.get_processor().process(
+            &*pipeline,
+            messages,
+            true,
+            false,
+            thinking,
+            None,
+            vec![],
+        )?;
         Ok(text)
     }
 }

@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, anyhow};
 use candle_core::Tensor;
 use mistralrs_core::{
-    CustomLogitsProcessor, MistralRs, NormalRequest, Request, RequestMessage, Response, SamplingParams,
+    CustomLogitsProcessor, MistralRs, NormalRequest, Request, RequestMessage, Response,
+    SamplingParams,
 };
 
 pub struct Sequence {

@@ -98,7 +98,10 @@ async fn chat(State(server): State<Arc<Server>>, Json(request): Json<ChatRequest
         if !server.retiring.swap(true, Ordering::Relaxed) {
             server.pending.send_modify(|_| {});
         }
-        return refusal(StatusCode::SERVICE_UNAVAILABLE, "another model is loaded; this server is about to exit");
+        return refusal(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "another model is loaded; this server is about to exit",
+        );
     }
     let streaming = request.stream;
     let (sender, mut outputs) = mpsc::unbounded_channel();
@@ -110,15 +113,21 @@ async fn chat(State(server): State<Arc<Server>>, Json(request): Json<ChatRequest
             Some(Output::Failed(message)) => return refusal(StatusCode::BAD_REQUEST, &message),
             Some(first) if streaming => return event_stream(first, outputs),
             Some(Output::Text(piece)) => text += &piece,
-            Some(Output::Finished(reason, usage)) => return Json(api::completion(&text, reason, &usage)).into_response(),
+            Some(Output::Finished(reason, usage)) => {
+                return Json(api::completion(&text, reason, &usage)).into_response();
+            }
         }
     }
 }
 
 fn event_stream(first: Output, mut rest: mpsc::UnboundedReceiver<Output>) -> Response {
-    let outputs = stream::iter([first]).chain(stream::poll_fn(move |context| rest.poll_recv(context)));
-    let data = outputs.map(|output| output.to_chunk().to_string()).chain(stream::iter(["[DONE]".to_owned()]));
-    Sse::new(data.map(|data| Ok::<_, std::convert::Infallible>(Event::default().data(data)))).into_response()
+    let outputs =
+        stream::iter([first]).chain(stream::poll_fn(move |context| rest.poll_recv(context)));
+    let data = outputs
+        .map(|output| output.to_chunk().to_string())
+        .chain(stream::iter(["[DONE]".to_owned()]));
+    Sse::new(data.map(|data| Ok::<_, std::convert::Infallible>(Event::default().data(data))))
+        .into_response()
 }
 
 async fn generate(pending: Pending, request: ChatRequest, outputs: mpsc::UnboundedSender<Output>) {
@@ -128,7 +137,9 @@ async fn generate(pending: Pending, request: ChatRequest, outputs: mpsc::Unbound
     let pieces = outputs.clone();
     let mut answer = std::pin::pin!(server.worker.run(move |models| {
         anyhow::ensure!(!(cancellable && pieces.is_closed()), "cancelled");
-        models.generator(&request.model)?.answer(&request, |text| pieces.send(Output::Text(text)).is_ok())
+        models
+            .generator(&request.model)?
+            .answer(&request, |text| pieces.send(Output::Text(text)).is_ok())
     }));
     tokio::select! {
         outcome = &mut answer => {
@@ -147,7 +158,10 @@ async fn generate(pending: Pending, request: ChatRequest, outputs: mpsc::Unbound
     }
 }
 
-async fn embeddings(State(server): State<Arc<Server>>, Json(request): Json<EmbeddingRequest>) -> Response {
+async fn embeddings(
+    State(server): State<Arc<Server>>,
+    Json(request): Json<EmbeddingRequest>,
+) -> Response {
     let _pending = Pending::new(&server);
     let texts = request.input.right_or_else(|text| vec![text]);
     let vectors = server.worker.run(move |models| {

@@ -27,10 +27,15 @@ impl Models {
     }
 }
 
-fn loaded<'a, T>(slot: &'a mut Option<(PathBuf, T)>, path: &Path, load: fn(&Path) -> Result<T>) -> Result<&'a mut T> {
+fn loaded<'a, T>(
+    slot: &'a mut Option<(PathBuf, T)>,
+    path: &Path,
+    load: fn(&Path) -> Result<T>,
+) -> Result<&'a mut T> {
     let model = match slot.take().filter(|(current, _)| current == path) {
         Some((_, model)) => model,
-        None => without_panic(|| load(path)).with_context(|| format!("cannot load {}", path.display()))?,
+        None => without_panic(|| load(path))
+            .with_context(|| format!("cannot load {}", path.display()))?,
     };
     Ok(&mut slot.insert((path.to_owned(), model)).1)
 }
@@ -38,7 +43,10 @@ fn loaded<'a, T>(slot: &'a mut Option<(PathBuf, T)>, path: &Path, load: fn(&Path
 /// mistralrs panics on many a malformed file.
 fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
         Err(anyhow!("{}", text.unwrap_or("the engine failed")))
     })
 }

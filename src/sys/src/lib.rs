@@ -6,6 +6,7 @@
 
 pub mod calendar;
 pub mod confine;
+pub mod daemon;
 pub mod directory;
 pub mod fd;
 pub mod float;

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::conversation::{Prompt, Reply};
 use crate::link::Link;
 use crate::local::Local;
-use aish_store::{Backend, Home, Settings};
+use aish_store::{Backend, Settings};
 use server::Server;
 
 pub enum Provider {
@@ -29,9 +29,9 @@ pub struct Remote {
 
 impl Provider {
     /// Contacts nothing yet.
-    pub fn new(home: &Home, settings: &Settings, key: Option<String>) -> Result<Provider> {
+    pub fn new(settings: &Settings, key: Option<String>) -> Result<Provider> {
         let Some(vendor) = settings.backend.vendor() else {
-            return Ok(Provider::Local(Box::new(Local::new(home, settings.model.as_deref())?)));
+            return Ok(Provider::Local(Box::new(Local::new(settings.model.as_deref())?)));
         };
         Ok(Provider::Remote(Remote {
             backend: settings.backend,

@@ -1,0 +1,108 @@
+//! Facts about the directory, put beside a request so that the model need not guess them.
+
+use super::terms::{self, stem};
+use super::wording::{self, Kind};
+
+const MOST_NAMES: usize = 3;
+const SHORTEST_STEM: usize = 3;
+const GENERIC: &str =
+    "file files folder directory new old all the and with from line lines name list last first";
+
+/// The names and patterns that the request means without spelling them: `README.md` for "the readme".
+pub fn names(request: &str, listing: &[String]) -> Vec<String> {
+    let mut names: Vec<_> =
+        meanings(request, listing).into_iter().filter_map(|(_, name)| name).collect();
+    names.dedup();
+    names.truncate(MOST_NAMES);
+    names
+}
+
+/// The request with those names in the place of their words.
+pub fn spelt_out(request: &str, listing: &[String]) -> String {
+    let meanings = meanings(request, listing);
+    let words: Vec<_> =
+        meanings.iter().map(|(word, name)| name.as_deref().unwrap_or(word)).collect();
+    words.join(" ")
+}
+
+fn meanings<'a>(request: &'a str, listing: &[String]) -> Vec<(&'a str, Option<String>)> {
+    let kinds = wording::kinds(request, listing);
+    let spells_file = kinds.iter().any(|(_, kind)| *kind == Kind::File);
+    let meaning = |index: usize, word: &str, kind: &Kind| {
+        let is_definite =
+            index > 0 && wording::is_among(kinds[index - 1].0, "the my this our in of");
+        match kind {
+            Kind::Extension(extension) if word.trim_start_matches(['*', '.']) != extension => {
+                Some(format!("*.{extension}"))
+            }
+            Kind::File if !listing.iter().any(|name| name == word) => {
+                listing.iter().find(|name| name.eq_ignore_ascii_case(word)).cloned()
+            }
+            Kind::Plain if is_definite && !spells_file => only_match(&word.to_lowercase(), listing),
+            _ => None,
+        }
+    };
+    kinds
+        .iter()
+        .enumerate()
+        .map(|(index, (word, kind))| (*word, meaning(index, word, kind)))
+        .collect()
+}
+
+/// The one file that has the word as its name, or failing that as its extension.
+fn only_match(word: &str, listing: &[String]) -> Option<String> {
+    if word.len() < SHORTEST_STEM || wording::is_among(word, GENERIC) {
+        return None;
+    }
+    let matching = |part: usize| {
+        let has_word = |name: &&String| {
+            name.to_lowercase().splitn(2, '.').nth(part).map(stem) == Some(stem(word))
+        };
+        listing.iter().filter(has_word).collect::<Vec<_>>()
+    };
+    match (&matching(0)[..], &matching(1)[..]) {
+        ([only], _) | ([], [only]) => Some((*only).clone()),
+        _ => None,
+    }
+}
+
+/// The table that the request is about.
+pub fn table(request: &str, listing: &[String]) -> Option<String> {
+    let spelt = wording::words(request)
+        .into_iter()
+        .map(|word| word.trim_matches(['"', '\'', '`']).to_owned());
+    let exists = |name: &String| name.contains('/') || listing.contains(name);
+    spelt.chain(names(request, listing)).find(|name| name.ends_with(".csv") && exists(name))
+}
+
+/// Which columns the request means, as `price is $3`, or all of them if it names none.
+pub fn columns(request: &str, header: &str) -> Vec<String> {
+    let asked = terms::plain(request);
+    let header = header.trim_start_matches('\u{feff}').trim();
+    let all: Vec<_> =
+        header.split(',').map(|name| name.trim_matches(['"', ' '])).zip(1..).take(12).collect();
+    let is_asked =
+        |(name, _): &&(&str, usize)| terms::plain(name).iter().any(|term| asked.contains(term));
+    let any_asked = all.iter().any(|column| is_asked(&column));
+    let meant = all.iter().filter(|column| !any_asked || is_asked(column));
+    meant.map(|(name, number)| format!("{name:.40} is ${number}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unspelt_names_are_supplied() {
+        let listing = ["README.md", "app.log", "a.txt", "b.txt"].map(String::from);
+        assert_eq!(names("how long is the readme", &listing), ["README.md"]);
+        assert_eq!(names("count errors in the log", &listing), ["app.log"]);
+        assert_eq!(names("list python files", &listing), ["*.py"]);
+        assert!(names("show the txt", &listing).is_empty());
+    }
+
+    #[test]
+    fn columns_are_numbered() {
+        assert_eq!(columns("sum the prices", "\u{feff}item,\"Price\"\r\n"), ["Price is $2"]);
+    }
+}

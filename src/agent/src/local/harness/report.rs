@@ -1,0 +1,111 @@
+//! Telling the user what a command found or did, and nothing that it did not.
+
+use super::condense::one_line;
+use super::session::{Request, Session};
+use super::turn::{Finding, Run};
+use super::wording;
+use crate::Result;
+
+const SYSTEM: &str = "Answer the question in one short sentence, using only the command's output.";
+const EXAMPLES: &[(&str, &str, &str)] = &[
+    ("which video is the longest", "1.4G ./clips/tour.mkv", "clips/tour.mkv, at 1.4G."),
+    ("how many tests are in suite.js", "37", "There are 37 tests in suite.js."),
+    ("who sent the most mail", "12 omar", "omar sent the most, 12."),
+];
+const GRAMMAR: &str = r"start: /[^\n]+/";
+/// Longer output is given as it is: a small model drops things when it retells them.
+const LONGEST_RETOLD: usize = 60;
+const MOST_LINES: usize = 200;
+
+pub fn warming_request() -> Request {
+    Request { max_tokens: 0, ..request("", "") }
+}
+
+pub async fn of(session: &mut Session<'_>, run: &Run<'_>, terse: bool) -> Result<String> {
+    let output = run.result.output.trim_end();
+    let command = &run.command;
+    Ok(match run.finding() {
+        Finding::Declined => format!("I did not run `{command}`, so that is not done."),
+        Finding::Error => format!("I could not do that. `{command}` failed: {}", run.complaint()),
+        Finding::Nothing => format!("I found nothing: `{command}` printed no output."),
+        Finding::Success if output.is_empty() => format!("Done: `{command}` succeeded."),
+        Finding::Success if run.changes_things() => format!("Done:\n{}", verbatim(output)),
+        Finding::Success if terse || !is_retold(&run.reason, output) => verbatim(output),
+        Finding::Success => {
+            let sentence = session.draft(&request(&run.reason, output)).await?;
+            let sentence = sentence.filter(|sentence| is_faithful(sentence, &run.reason, output));
+            sentence.unwrap_or_else(|| output.trim().to_owned())
+        }
+    })
+}
+
+/// Whether the user wants the output read for them, and not shown.
+pub fn needs_reading(run: &Run) -> bool {
+    let asks_for_sense =
+        wording::mentions(&run.reason, "summarise summarize summary explain describe about why")
+            || wording::words(&run.reason).last() == Some(&"do");
+    asks_for_sense && run.finding() == Finding::Success && !run.changes_things()
+}
+
+fn is_retold(question: &str, output: &str) -> bool {
+    let is_verdict = wording::opens_with(output, "yes no not");
+    let wants_the_text =
+        wording::mentions(question, "say message") || wording::words(question).contains(&"line");
+    let is_short = output.len() <= LONGEST_RETOLD && !output.contains('\n');
+    wording::is_question(question) && is_short && !is_verdict && !wants_the_text
+}
+
+fn request(question: &str, output: &str) -> Request {
+    let asked = |question: &str, output: &str| {
+        let output: Vec<_> = output.split_whitespace().collect();
+        ("user", format!("{}\nOutput: {}", one_line(question, 300), output.join(" ")))
+    };
+    let mut messages = vec![("system", SYSTEM.to_owned())];
+    for (question, output, answer) in EXAMPLES {
+        messages.extend([asked(question, output), ("assistant", (*answer).to_owned())]);
+    }
+    let fixed = messages.len();
+    messages.push(asked(question, output));
+    Request { messages, fixed, grammar: Some(GRAMMAR), max_tokens: 50, attempt: 0 }
+}
+
+/// Whether the sentence has all that the output says, and no number or name from anywhere else.
+fn is_faithful(sentence: &str, question: &str, output: &str) -> bool {
+    let (said, asked, seen) = (facts(sentence), facts(question), facts(output));
+    let is_particular =
+        |fact: &&String| fact.contains(|one: char| one.is_ascii_digit() || one == '.');
+    let is_known = |fact: &String| seen.contains(fact) || asked.contains(fact);
+    seen.iter().all(|fact| said.contains(fact)) && said.iter().filter(is_particular).all(is_known)
+}
+
+fn facts(text: &str) -> Vec<String> {
+    let pieces = text.split(|one: char| one.is_whitespace() || ",:;=\"'`()?".contains(one));
+    let facts = pieces
+        .map(|piece| piece.trim_start_matches("./").trim_end_matches(['.', '/']).to_lowercase());
+    facts.filter(|fact| !fact.is_empty()).collect()
+}
+
+fn verbatim(output: &str) -> String {
+    let mut lines = output.lines();
+    let shown = lines.by_ref().take(MOST_LINES).collect::<Vec<_>>().join("\n");
+    let more = match lines.count() {
+        0 => String::new(),
+        more => format!("\nand {more} more lines"),
+    };
+    if shown.contains('\n') { format!("```\n{shown}\n```{more}") } else { shown.trim().to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sentence_may_neither_add_nor_drop_a_fact() {
+        let is_faithful =
+            |sentence| is_faithful(sentence, "what is biggest in a.d", "293K\t./dump.bin");
+        assert!(is_faithful("In a.d it is `dump.bin`, at 293K."));
+        assert!(!is_faithful("dump.bin, at 293 MB."));
+        assert!(!is_faithful("dump.bin, at 293K, ahead of core.1"));
+        assert!(!is_faithful("It takes 293K."));
+    }
+}

@@ -1,0 +1,206 @@
+//! From the name of a model to weights on this machine that `aish-model` can load.
+
+mod catalogue;
+mod download;
+mod hub;
+mod room;
+mod shelf;
+
+pub use catalogue::lines as catalogue;
+
+use super::daemon::{Daemon, at, last_words};
+use crate::link::Link;
+use crate::{Error, Result};
+use hub::{Hub, HubFile, Repository};
+use room::{Needs, gigabytes};
+use shelf::Shelf;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+/// Safetensors above this size are quantised; smaller ones lose too much by it.
+const QUANTISE_ABOVE: u64 = 1_000_000_000;
+
+pub enum Choice {
+    /// A GGUF file, or a folder.
+    Path(PathBuf),
+    /// The first of these that the hub gives out.
+    Hub(Vec<Repository>),
+}
+
+impl Choice {
+    pub fn parse(name: Option<&str>) -> Result<Choice> {
+        let Some(name) = name else {
+            return Ok(Choice::Hub(catalogue::defaults()));
+        };
+        let path = match name.strip_prefix("~/").zip(std::env::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => name.into(),
+        };
+        match (path.canonicalize(), Repository::parse(catalogue::full_name(name))) {
+            (Ok(path), _) => Ok(Choice::Path(path)),
+            (Err(_), Some(repository)) => Ok(Choice::Hub(vec![repository])),
+            (Err(_), None) => Err(format!(
+                "the model {name:?} is no file, folder or hub id (owner/name); :model lists some"
+            )
+            .into()),
+        }
+    }
+
+    /// The weights, if they can be loaded as they are.
+    pub fn ready(&self) -> Option<PathBuf> {
+        match self {
+            Choice::Path(path) if safetensors_size(path) > QUANTISE_ABOVE => {
+                Shelf::for_folder(path).ok()?.ready()
+            }
+            Choice::Path(path) => Some(loadable(path)),
+            Choice::Hub(repositories) => {
+                repositories.iter().find_map(|one| Shelf::for_repository(one).ok()?.ready())
+            }
+        }
+    }
+
+    /// Downloads and quantises as needed. A `guessed` request asks before it downloads.
+    pub async fn obtain(&self, link: &Link, guessed: bool) -> Result<PathBuf> {
+        if let Some(weights) = self.ready() {
+            return Ok(weights);
+        }
+        match self {
+            Choice::Path(folder) => convert(folder, link).await,
+            Choice::Hub(repositories) => {
+                let hub = Hub::from_environment()?;
+                if guessed && !link.confirm(catalogue::question(repositories)).await {
+                    return Err(
+                        "the local model is not downloaded; `aish --ask hello` fetches it".into()
+                    );
+                }
+                fetch_first(&hub, repositories, link).await
+            }
+        }
+    }
+}
+
+/// Why a download did not happen.
+enum Failure {
+    /// The hub does not give this model out; it may give another.
+    Refused(String),
+    Other(Error),
+}
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Failure {
+        Failure::Other(error.into())
+    }
+}
+
+async fn fetch_first(hub: &Hub, repositories: &[Repository], link: &Link) -> Result<PathBuf> {
+    for (index, repository) in repositories.iter().enumerate() {
+        match (fetch(hub, repository, link).await, repositories.get(index + 1)) {
+            (Ok(weights), _) => return Ok(weights),
+            (Err(Failure::Refused(why)), Some(next)) => {
+                link.notice(format!("{why}; taking {next} instead"))
+            }
+            (Err(Failure::Refused(why)), None) => {
+                return Err(
+                    format!("{why}; check the name, and HF_TOKEN if the model is gated").into()
+                );
+            }
+            (Err(Failure::Other(error)), _) => return Err(error),
+        }
+    }
+    Err("no model is named".into())
+}
+
+async fn fetch(
+    hub: &Hub,
+    repository: &Repository,
+    link: &Link,
+) -> std::result::Result<PathBuf, Failure> {
+    link.progress(format!("looking up {repository}"), None);
+    let files = repository.select(hub.list(repository).await?)?;
+    let shelf = Shelf::for_repository(repository)?;
+    let _lock = shelf.lock(link).await?;
+    if let Some(weights) = shelf.ready() {
+        return Ok(weights);
+    }
+    let folder = shelf.workspace("download")?;
+    let size: u64 = files.iter().map(|file| file.size).sum();
+    let is_safetensors = |file: &HubFile| file.path.ends_with(".safetensors");
+    let quantised = files.iter().any(is_safetensors) && size > QUANTISE_ABOVE;
+    let missing = size.saturating_sub(download::bytes_present(&files, &folder));
+    let needs = if quantised { Needs::to_quantise(size) } else { Needs::to_run(size) };
+    needs.with_download(missing).check(&repository.to_string(), &folder)?;
+    link.notice(format!(
+        "downloading {repository} ({}) to {}",
+        gigabytes(size),
+        shelf.path().display()
+    ));
+    download::all(hub, repository, &files, &folder, link).await?;
+    if !quantised {
+        return Ok(shelf.put(&folder)?);
+    }
+    let weights = quantise(&folder, &shelf, link).await?;
+    std::fs::remove_dir_all(&folder).map_err(at(&folder))?;
+    Ok(weights)
+}
+
+async fn convert(folder: &Path, link: &Link) -> Result<PathBuf> {
+    let shelf = Shelf::for_folder(folder)?;
+    let _lock = shelf.lock(link).await?;
+    if let Some(weights) = shelf.ready() {
+        return Ok(weights);
+    }
+    let needs = Needs::to_quantise(safetensors_size(folder));
+    needs.check(&folder.display().to_string(), &shelf.workspace("quantise")?)?;
+    quantise(folder, &shelf, link).await
+}
+
+async fn quantise(source: &Path, shelf: &Shelf, link: &Link) -> Result<PathBuf> {
+    link.notice("quantising the model to 4 bits; this is done once, and takes about a minute");
+    link.progress("quantising", None);
+    let (program, target) = (Daemon::program()?, shelf.workspace("quantise")?);
+    let mut command = tokio::process::Command::new(&program);
+    command.arg("quantise").args([source, &target]).stdin(Stdio::null()).kill_on_drop(true);
+    let output = command.output().await.map_err(at(&program))?;
+    if !output.status.success() {
+        let (log, status) = (String::from_utf8_lossy(&output.stderr), output.status.to_string());
+        return Err(
+            format!("cannot quantise the model: {}", last_words(&log).unwrap_or(&status)).into()
+        );
+    }
+    shelf.put(&target)
+}
+
+/// The GGUF file in a folder that has just one, or else the path itself.
+fn loadable(path: &Path) -> PathBuf {
+    match &files_ending(path, "gguf")[..] {
+        [only] => only.clone(),
+        _ => path.to_owned(),
+    }
+}
+
+fn safetensors_size(folder: &Path) -> u64 {
+    if !files_ending(folder, "uqff").is_empty() {
+        return 0;
+    }
+    let files = files_ending(folder, "safetensors");
+    files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
+}
+
+fn files_ending(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
+}
+
+/// A variable of the environment, unless it is empty.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Where Hugging Face's own tools keep their files.
+fn hub_home() -> Result<PathBuf> {
+    let cache = variable("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let home = variable("HF_HOME").map(PathBuf::from).or_else(|| Some(cache?.join("huggingface")));
+    let home = home.ok_or("there is nowhere to keep the model: set HOME or HF_HOME")?;
+    std::path::absolute(&home).map_err(at(&home))
+}
