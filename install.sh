@@ -110,11 +110,14 @@ uninstall() {
     fi
     rm -f "$aish" "$aish-agent" "$aish-feats" "$aish-model" "$prefix/share/man/man1/aish.1"
     echo "Removed aish from $prefix."
-    data=${AISH_HOME:-$HOME/.aish}
-    [ -d "$data" ] || return 0
-    if $purge && confirm_purge; then rm -rf -- "$data"; else echo "Your data is still in $data."; fi
+    models=${HF_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/huggingface}/aish
+    for data in "${AISH_HOME:-$HOME/.aish}" "$models"; do
+        [ -d "$data" ] || continue
+        if $purge && confirm_purge; then rm -rf -- "$data"; else echo "Kept $data."; fi
+    done
 }
 
+# Never the home directory or one above it, whatever the variables say.
 confirm_purge() {
     case $(realpath -- "$HOME")/ in "$(realpath -- "$data" | sed 's|/$||')"/*) return 1 ;; esac
     printf 'Delete %s and all that it holds? Type yes: ' "$data"
