@@ -1,9 +1,10 @@
 //! The chat under way: in memory for the model, and in the database after every step.
 
 use crate::Result;
-use crate::conversation::{Message, Reply};
+use crate::conversation::{Call, Message, Reply};
+use crate::storage::Storage;
 use aish_protocol::{Outcome, Question, ToolResult};
-use aish_store::{Database, Error, Home, StoredMessage};
+use aish_store::{Database, Error, StoredMessage};
 
 /// The id of a chat that the database would not take. A full disk must not silence the agent that
 /// is asked why the disk is full.
@@ -11,30 +12,40 @@ const UNSAVED: i64 = 0;
 
 const TITLE_LENGTH: usize = 60;
 
-pub struct Chat {
+pub struct Chat<'a> {
     pub id: i64,
     /// What the model is shown, which may be cut to fit its window. The database keeps all of it.
     pub messages: Vec<Message>,
-    database: Option<Database>,
+    /// Whether the model has read text from outside this machine, which may have misled it.
+    pub has_read_outside: bool,
+    database: Option<&'a Database>,
     unsaved: Vec<StoredMessage>,
     fault: Option<Error>,
 }
 
-impl Chat {
+impl<'a> Chat<'a> {
     /// The chat `wanted`, which `current` may already be. If it is gone, a new one is begun.
     pub fn open(
-        home: &Home,
-        current: Option<Chat>,
+        storage: &'a Storage,
+        current: Option<Chat<'a>>,
         wanted: Option<i64>,
         question: &Question,
-    ) -> Result<Chat> {
-        let mut chat =
-            Chat { id: UNSAVED, messages: vec![], database: None, unsaved: vec![], fault: None };
-        match current {
-            Some(current) if Some(current.id) == wanted && current.exists() => return Ok(current),
-            current => chat.database = current.and_then(|current| current.database),
+    ) -> Result<Chat<'a>> {
+        if let Some(current) = current.filter(|chat| Some(chat.id) == wanted && chat.exists()) {
+            return Ok(current);
         }
-        match chat.load_or_create(home, wanted, question) {
+        let mut chat = Chat {
+            id: UNSAVED,
+            messages: Vec::new(),
+            has_read_outside: false,
+            database: None,
+            unsaved: Vec::new(),
+            fault: None,
+        };
+        match storage
+            .database()
+            .and_then(|database| chat.load_or_create(database, wanted, question))
+        {
             Err(error @ Error::NewerSchema { .. }) => return Err(error.into()),
             result => chat.fault = result.err(),
         }
@@ -42,68 +53,99 @@ impl Chat {
     }
 
     fn exists(&self) -> bool {
-        let database = self.database.as_ref().filter(|_| self.id != UNSAVED);
-        database.is_none_or(|database| database.has_chat(self.id).unwrap_or(true))
+        self.database.is_none_or(|database| database.has_chat(self.id).unwrap_or(true))
     }
 
     fn load_or_create(
         &mut self,
-        home: &Home,
+        database: &'a Database,
         wanted: Option<i64>,
         question: &Question,
     ) -> aish_store::Result<()> {
-        let database = self.database.take().map_or_else(|| Database::open(home), Ok)?;
-        let database = self.database.insert(database);
         self.id = match wanted {
             Some(id) if database.has_chat(id)? => {
-                let bodies = database.messages(id)?;
-                self.messages = bodies.iter().flat_map(|body| serde_json::from_str(body)).collect();
+                self.messages = stored_messages(database, id)?;
+                self.has_read_outside = self.messages.iter().any(reaches_outside);
                 id
             }
-            _ => {
-                let directory = question.context.as_ref().map_or("", |context| &context.directory);
-                database.create_chat(&title(&question.text), directory)?
-            }
+            _ => database.create_chat(&title(&question.text), question.directory())?,
         };
+        self.database = Some(database);
         Ok(())
+    }
+
+    /// The question that a new one continues: the last, if the model answered it with a question.
+    pub fn open_question(&self) -> Option<&str> {
+        let Some(Message::Assistant(reply)) = self.messages.last() else { return None };
+        let mut questions = self.messages.iter().rev().filter_map(Message::question);
+        let asked = reply.text.trim_end().ends_with('?');
+        questions.next().filter(|_| asked).map(|question| question.text.as_str())
     }
 
     /// Adds the question that begins a turn, however the last turn ended.
     pub fn begin_turn(&mut self, question: Question) {
         self.messages = mend(std::mem::take(&mut self.messages));
-        self.add(Message::User(question), None);
+        self.add(Message::User(question));
     }
 
-    /// `model` is the one that wrote the message.
-    pub fn add(&mut self, mut message: Message, model: Option<&str>) {
-        // The context holds the last command's output, which is never written to disk.
-        let context = message.as_question().and_then(|question| question.context.take());
-        let body = serde_json::to_string(&message).expect("a message has only string keys");
-        if let Some(question) = message.as_question() {
-            question.context = context;
+    pub fn add(&mut self, message: Message) {
+        self.has_read_outside |= reaches_outside(&message);
+        if let Some(database) = self.database {
+            // What cannot be saved now is tried again with the next message.
+            self.unsaved.push(stored_form(&message));
+            self.fault = database.append_messages(self.id, &self.unsaved).err();
+            self.unsaved.retain(|_| self.fault.is_some());
         }
-        let cost = match (&message, model) {
-            (Message::Assistant(reply), Some(model)) => Some((model.to_owned(), reply.usage)),
-            _ => None,
-        };
         self.messages.push(message);
-        self.save(StoredMessage { body, cost });
-    }
-
-    /// What cannot be saved now is tried again with the next message.
-    fn save(&mut self, message: StoredMessage) {
-        let Some(database) = self.database.as_ref().filter(|_| self.id != UNSAVED) else { return };
-        self.unsaved.push(message);
-        self.fault = database.append_messages(self.id, &self.unsaved).err();
-        if self.fault.is_none() {
-            self.unsaved.clear();
-        }
     }
 
     /// Why part of the chat is not in the database.
     pub fn take_fault(&mut self) -> Option<Error> {
         self.fault.take()
     }
+}
+
+pub fn stored_messages(database: &Database, chat: i64) -> aish_store::Result<Vec<Message>> {
+    Ok(database.messages(chat)?.iter().flat_map(|body| serde_json::from_str(body)).collect())
+}
+
+fn stored_form(message: &Message) -> StoredMessage {
+    let json =
+        |message: &Message| serde_json::to_string(message).expect("a message has only string keys");
+    match message {
+        Message::User(question) => {
+            // The context holds the last command's output, which is never written to disk.
+            let kept = Question { context: None, images: Vec::new(), ..question.clone() };
+            StoredMessage {
+                body: json(&Message::User(kept)),
+                words: question.text.clone(),
+                cost: None,
+            }
+        }
+        Message::Assistant(reply) => {
+            let words = [reply.text.clone()]
+                .into_iter()
+                .chain(reply.calls.iter().filter_map(Call::command));
+            let words = Vec::from_iter(words).join("\n").trim().into();
+            StoredMessage {
+                body: json(message),
+                words,
+                cost: Some((reply.model.clone(), reply.usage)),
+            }
+        }
+        Message::Tool { .. } => {
+            StoredMessage { body: json(message), words: String::new(), cost: None }
+        }
+    }
+}
+
+fn reaches_outside(message: &Message) -> bool {
+    let Message::Assistant(reply) = message else { return false };
+    reply.calls.iter().any(|call| {
+        let is_web =
+            ["web_search", "read_url"].contains(&&*call.name) || call.name.starts_with("mcp__");
+        is_web || call.arguments.contains("\"network\"") || call.arguments.contains("://")
+    })
 }
 
 fn title(question: &str) -> String {
@@ -145,7 +187,6 @@ fn mend(messages: Vec<Message>) -> Vec<Message> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::conversation::Call;
 
     #[test]
     fn every_call_ends_up_with_one_result() {

@@ -23,6 +23,13 @@ impl Message {
         Message::User(Question { text: text.into(), ..Question::default() })
     }
 
+    pub fn question(&self) -> Option<&Question> {
+        match self {
+            Message::User(question) => Some(question),
+            _ => None,
+        }
+    }
+
     pub fn as_question(&mut self) -> Option<&mut Question> {
         match self {
             Message::User(question) => Some(question),
@@ -38,6 +45,9 @@ pub struct Reply {
     pub text: String,
     pub calls: Vec<Call>,
     pub usage: Usage,
+    /// Who wrote it, and how long that took. The loop fills these in.
+    pub model: String,
+    pub milliseconds: u64,
     /// The model says that it could not do the task.
     pub gave_up: bool,
     /// The model reached its limit of output.
@@ -72,6 +82,10 @@ impl Call {
         }
     }
 
+    pub fn command(&self) -> Option<String> {
+        Some(self.valid_arguments()["command"].as_str()?.into())
+    }
+
     /// The arguments to send back with the chat. Servers reject a history with malformed ones.
     pub fn valid_arguments(&self) -> Value {
         self.parse().map_or_else(|_| serde_json::json!({}), |call| call.arguments)
@@ -97,9 +111,6 @@ pub struct Prompt<'a> {
 impl Prompt<'_> {
     /// Where the user was when this turn began.
     pub fn context(&self) -> Option<&Context> {
-        self.messages.iter().rev().find_map(|message| match message {
-            Message::User(question) => question.context.as_ref(),
-            _ => None,
-        })
+        self.messages.iter().rev().find_map(|message| message.question()?.context.as_ref())
     }
 }

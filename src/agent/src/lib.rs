@@ -1,13 +1,17 @@
 //! The conversation with a model. This crate proposes; `aish` decides, and runs the commands.
 
 mod chat;
+mod commands;
 pub mod conversation;
 mod error;
 pub mod http;
+mod knowledge;
 pub mod link;
 pub mod local;
+mod mcp;
 pub mod provider;
 mod serve;
+mod storage;
 mod tools;
 pub mod turn;
 

@@ -10,7 +10,10 @@ use tokio::sync::oneshot;
 
 /// Cheap to clone, and usable from any thread.
 #[derive(Clone)]
-pub struct Link(Arc<Shared>);
+pub struct Link {
+    shared: Arc<Shared>,
+    holds_text: bool,
+}
 
 struct Shared {
     socket: Mutex<UnixStream>,
@@ -22,13 +25,13 @@ impl Link {
     /// Also gives the messages that begin and cancel jobs. They end when `aish` has gone.
     pub fn open(socket: UnixStream) -> std::io::Result<(Link, UnboundedReceiver<ToAgent>)> {
         let mut reader = BufReader::new(socket.try_clone()?);
-        let link = Link(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             socket: Mutex::new(socket),
             awaited: Mutex::default(),
             steering: Mutex::default(),
-        }));
+        });
         let (orders, receiver) = unbounded_channel();
-        let shared = link.0.clone();
+        let link = Link { shared: shared.clone(), holds_text: false };
         std::thread::Builder::new().spawn(move || {
             while let Ok(message) = frame::read(&mut reader) {
                 match message {
@@ -46,13 +49,25 @@ impl Link {
     /// A failure means that `aish` has gone, which the reader sees too.
     pub fn send(&self, message: &FromAgent) {
         if let Ok(frame) = frame::encode(message) {
-            let _ = lock(&self.0.socket).write_all(&frame);
+            let _ = lock(&self.shared.socket).write_all(&frame);
         }
     }
 
     /// Shows the next piece of the model's text.
     pub fn text(&self, piece: &str) {
-        self.send(&FromAgent::Text(piece.into()));
+        if !self.holds_text {
+            self.send(&FromAgent::Text(piece.into()));
+        }
+    }
+
+    /// A copy that may show no text, for a reply that must be checked first.
+    pub fn holding_text(&self, holds_text: bool) -> Link {
+        Link { holds_text, ..self.clone() }
+    }
+
+    /// Shows a diff that the user is about to be asked to approve.
+    pub fn review(&self, diff: String) {
+        self.send(&FromAgent::Review(diff));
     }
 
     /// Prints a `:command`'s output.
@@ -95,12 +110,12 @@ impl Link {
 
     /// The lines that the user has typed since this was last called.
     pub fn take_steering(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.0.steering))
+        std::mem::take(&mut lock(&self.shared.steering))
     }
 
     async fn exchange(&self, request: FromAgent) -> Option<ToAgent> {
         let (waiter, answer) = oneshot::channel();
-        *lock(&self.0.awaited) = Some(waiter);
+        *lock(&self.shared.awaited) = Some(waiter);
         self.send(&request);
         answer.await.ok()
     }

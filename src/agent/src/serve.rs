@@ -1,12 +1,13 @@
 //! The program's life: take jobs from `aish`, one at a time, until it goes.
 
-use crate::Result;
 use crate::chat::Chat;
 use crate::link::Link;
 use crate::provider::Provider;
+use crate::storage::Storage;
 use crate::tools::Toolbox;
 use crate::turn::Loop;
-use aish_protocol::{Ending, FromAgent, Model, ToAgent, Turn, VERSION};
+use crate::{Result, commands};
+use aish_protocol::{Command, Ending, FromAgent, Model, ToAgent, Turn, VERSION};
 use aish_store::{Home, Overrides, Secrets, Settings, process_variables};
 use std::io;
 use std::os::fd::AsFd;
@@ -27,13 +28,13 @@ pub fn serve() -> io::Result<()> {
             reporter.notice(format!("aish-agent {panic}"));
         }
     }));
-    let home = Home::locate(&process_variables).map_err(io::Error::other)?;
+    let storage = Storage::new(Home::locate(&process_variables).map_err(io::Error::other)?);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
         let mut agent = Agent {
-            toolbox: Toolbox::new(link.clone(), home.clone()),
+            toolbox: Toolbox::new(link.clone(), &storage),
             link,
-            home,
+            storage: &storage,
             provider: None,
             chat: None,
         };
@@ -59,16 +60,16 @@ fn take_socket() -> io::Result<UnixStream> {
     Ok(socket)
 }
 
-struct Agent {
+struct Agent<'a> {
     link: Link,
-    home: Home,
-    toolbox: Toolbox,
+    storage: &'a Storage,
+    toolbox: Toolbox<'a>,
     /// With the settings and key that made it. It is kept for its connections.
     provider: Option<((Settings, Option<String>), Provider)>,
-    chat: Option<Chat>,
+    chat: Option<Chat<'a>>,
 }
 
-impl Agent {
+impl Agent<'_> {
     /// Carries out one order, and gives the next.
     async fn obey(
         &mut self,
@@ -81,6 +82,7 @@ impl Agent {
             ToAgent::Models { model, key } => {
                 supervise(&link, orders, self.models(&model, key)).await
             }
+            ToAgent::Command(command) => supervise(&link, orders, self.command(&command)).await,
             ToAgent::Warm(model) => {
                 return tokio::select! {
                     order = orders.recv() => order,
@@ -97,21 +99,30 @@ impl Agent {
     }
 
     async fn turn(&mut self, turn: Turn) -> Result<Ending> {
-        let provider = provider(&mut self.provider, &self.home, &turn.model, None)?;
-        let chat = Chat::open(&self.home, self.chat.take(), turn.chat, &turn.question)?;
+        let provider = provider(&mut self.provider, &self.storage.home, &turn.model, None)?;
+        let chat = Chat::open(self.storage, self.chat.take(), turn.chat, &turn.question)?;
         self.link.send(&FromAgent::Chat(chat.id));
-        Loop::begin(&self.link, provider, self.chat.insert(chat), &mut self.toolbox, turn)
-            .run()
-            .await
+        let chat = self.chat.insert(chat);
+        Loop::begin(&self.link, provider, chat, &mut self.toolbox, turn).await?.run().await
+    }
+
+    async fn command(&mut self, command: &Command) -> Result<Ending> {
+        if command.name == "resume" {
+            // Another shell may have added to it.
+            self.chat = None;
+        }
+        self.link.print(commands::run(command, &self.link, self.storage, &mut self.toolbox).await?);
+        Ok(Ending::Finished)
     }
 
     async fn models(&mut self, model: &Model, key: Option<String>) -> Result<Ending> {
-        self.link.print(provider(&mut self.provider, &self.home, model, key)?.models().await?);
+        self.link
+            .print(provider(&mut self.provider, &self.storage.home, model, key)?.models().await?);
         Ok(Ending::Finished)
     }
 
     async fn warm(&mut self, model: &Model) -> Result<()> {
-        provider(&mut self.provider, &self.home, model, None)?.warm().await;
+        provider(&mut self.provider, &self.storage.home, model, None)?.warm().await;
         Ok(())
     }
 }

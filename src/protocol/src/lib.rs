@@ -10,7 +10,7 @@ mod text;
 mod tool;
 
 pub use message::{Ending, FromAgent, Progress, Step, ToAgent, Usage};
-pub use request::{Context, Image, Model, Question, RecentCommand, Turn};
+pub use request::{Command, Context, Image, Model, Question, RecentCommand, Turn};
 pub use text::leave_out_middle;
 pub use tool::{Caution, Outcome, ToolCall, ToolResult, ToolSpec};
 

@@ -1,6 +1,6 @@
 //! The messages themselves.
 
-use crate::{Model, ToolCall, ToolResult, Turn};
+use crate::{Command, Model, ToolCall, ToolResult, Turn};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -9,6 +9,8 @@ pub enum ToAgent {
     Turn(Box<Turn>),
     /// A job: print a backend's models, with this key in place of the usual one.
     Models { model: Model, key: Option<String> },
+    /// A job.
+    Command(Command),
     /// A question is probably coming: get the model ready. This is no job, and has no reply.
     Warm(Model),
     /// Answers [`FromAgent::Call`] and [`FromAgent::Redact`].
@@ -29,12 +31,14 @@ pub enum FromAgent {
     },
     /// Sent every second of a job, so that a slow model can be told from a hung agent.
     Alive,
-    /// The chat in which the turn is saved.
+    /// The chat that is now the current one.
     Chat(i64),
     /// The next piece of the model's text.
     Text(String),
     /// Lines of a `:command`'s output.
     Print(String),
+    /// A diff that the user is about to be asked to approve.
+    Review(String),
     /// A line for the user that is no part of the answer.
     Notice(String),
     Progress(Progress),

@@ -14,6 +14,17 @@ pub struct Turn {
     pub terse: bool,
     /// Whether aish only guessed that the line is for the agent. A guess downloads nothing unasked.
     pub guessed: bool,
+    /// Whether this is `:learn`, whose question is only a hint.
+    pub is_learning: bool,
+}
+
+/// A `:command` for what the agent keeps: chats, memories, skills and so on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Command {
+    pub name: String,
+    pub arguments: String,
+    pub chat: Option<i64>,
+    pub directory: String,
 }
 
 /// A backend, and the model wanted from it.
@@ -34,6 +45,14 @@ pub struct Question {
     pub images: Vec<Image>,
     /// Absent from a line that steers a turn, and from a chat read back from the database.
     pub context: Option<Context>,
+    /// The agent's list of all that came with it, for `:explain`.
+    pub given: Vec<String>,
+}
+
+impl Question {
+    pub fn directory(&self) -> &str {
+        self.context.as_ref().map_or("", |context| &context.directory)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +76,8 @@ pub struct Context {
     pub recent: Vec<RecentCommand>,
     /// What the last command printed.
     pub last_output: Option<String>,
+    /// The memories and skills that match the question. The agent adds these.
+    pub notes: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,15 +1,26 @@
 //! Chats and their messages.
 
-use crate::{Database, Result};
+use crate::{Database, Error, Result};
 use aish_protocol::Usage;
-use rusqlite::params;
+use rusqlite::{Params, params};
 
 /// A message as it is kept.
 pub struct StoredMessage {
     /// JSON, whose shape is the agent's.
     pub body: String,
+    /// The text by which it can be recalled, if any.
+    pub words: String,
     /// The model that wrote it, and the tokens that this took.
     pub cost: Option<(String, Usage)>,
+}
+
+#[derive(Debug)]
+pub struct ChatSummary {
+    pub id: i64,
+    pub title: String,
+    pub directory: String,
+    /// The local date and time.
+    pub updated: String,
 }
 
 impl Database {
@@ -27,7 +38,11 @@ impl Database {
         let transaction = self.write()?;
         for message in messages {
             let insert = "INSERT INTO messages (chat, body) VALUES (?, ?)";
-            transaction.prepare_cached(insert)?.execute(params![chat, message.body])?;
+            let id = transaction.prepare_cached(insert)?.insert(params![chat, message.body])?;
+            if !message.words.is_empty() {
+                let index = "INSERT INTO entries VALUES (NULL, 'chat', ?, unixepoch(), ?)";
+                transaction.prepare_cached(index)?.execute(params![id, message.words])?;
+            }
             if let Some((model, usage)) = &message.cost {
                 self.add_usage(model, usage)?;
             }
@@ -41,6 +56,57 @@ impl Database {
         self.rows("SELECT body FROM messages WHERE chat = ? ORDER BY id", [chat], |row| row.get(0))
     }
 
+    /// The latest chats whose title holds `text`, newest first.
+    pub fn chats(&self, text: &str, count: u32) -> Result<Vec<ChatSummary>> {
+        let condition = "instr(lower(title), lower(?)) ORDER BY updated DESC, id DESC LIMIT ?";
+        self.chats_where(condition, params![text, count])
+    }
+
+    pub fn chat(&self, chat: i64) -> Result<Option<ChatSummary>> {
+        Ok(self.chats_where("id = ?", [chat])?.pop())
+    }
+
+    fn chats_where(&self, condition: &str, values: impl Params) -> Result<Vec<ChatSummary>> {
+        let time = "strftime('%Y-%m-%d %H:%M', updated, 'unixepoch', 'localtime')";
+        let select = format!("SELECT id, title, directory, {time} FROM chats WHERE {condition}");
+        self.rows(&select, values, |row| {
+            let (id, title, directory, updated) = row.try_into()?;
+            Ok(ChatSummary { id, title, directory, updated })
+        })
+    }
+
+    /// Copies a chat. The shared part is recalled from the original alone.
+    pub fn fork_chat(&self, chat: i64, title: Option<&str>) -> Result<i64> {
+        let transaction = self.write()?;
+        let insert = "INSERT INTO chats SELECT NULL, ifnull(?, title), directory, unixepoch() FROM chats WHERE id = ?";
+        self.change(insert, params![title, chat], || no_chat(chat))?;
+        let copy = transaction.last_insert_rowid();
+        let insert = "INSERT INTO messages SELECT NULL, ?, time, body FROM messages WHERE chat = ? ORDER BY id";
+        transaction.execute(insert, [copy, chat])?;
+        transaction.commit()?;
+        Ok(copy)
+    }
+
+    pub fn rename_chat(&self, chat: i64, title: &str) -> Result<()> {
+        self.change("UPDATE chats SET title = ? WHERE id = ?", params![title, chat], || {
+            no_chat(chat)
+        })
+    }
+
+    /// Erases a chat from the file, its indexes and its log.
+    pub fn delete_chat(&self, chat: i64) -> Result<()> {
+        self.change("DELETE FROM chats WHERE id = ?", [chat], || no_chat(chat))?;
+        self.empty_log()
+    }
+
+    /// Each is a day, a model, and its steps and tokens in, cached and out.
+    pub fn usage(&self) -> Result<Vec<(String, String, [i64; 4])>> {
+        self.rows("SELECT * FROM usage ORDER BY day, model", [], |row| {
+            let (day, model, steps, input, cached, output) = row.try_into()?;
+            Ok((day, model, [steps, input, cached, output]))
+        })
+    }
+
     fn add_usage(&self, model: &str, usage: &Usage) -> Result<()> {
         let upsert = "INSERT INTO usage VALUES (date('now', 'localtime'), ?1, 1, ?2, ?3, ?4)
             ON CONFLICT DO UPDATE
@@ -50,4 +116,8 @@ impl Database {
         self.connection.prepare_cached(upsert)?.execute(params![model, input, cached, output])?;
         Ok(())
     }
+}
+
+fn no_chat(chat: i64) -> Error {
+    Error::Invalid(format!("chat {chat} is not in the database"))
 }

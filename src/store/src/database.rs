@@ -9,8 +9,10 @@ use std::time::{Duration, Instant};
 
 /// Entry N takes the schema from version N to N + 1. A released entry never changes.
 const MIGRATIONS: &[&[&str]] = &[&[
-    include_str!("schema/chats.sql"), //
+    include_str!("schema/chats.sql"),
     include_str!("schema/history.sql"),
+    include_str!("schema/knowledge.sql"),
+    include_str!("schema/search.sql"),
 ]];
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
@@ -52,6 +54,24 @@ impl Database {
     /// A transaction that takes the write lock at once, and so waits its turn instead of failing.
     pub(crate) fn write(&self) -> Result<Transaction<'_>> {
         Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
+    }
+
+    /// Runs a statement that must change a row.
+    pub(crate) fn change(
+        &self,
+        statement: &str,
+        values: impl Params,
+        missing: impl FnOnce() -> Error,
+    ) -> Result<()> {
+        if self.connection.execute(statement, values)? > 0 { Ok(()) } else { Err(missing()) }
+    }
+
+    /// Deleted text stays in the write-ahead log until this is done.
+    pub(crate) fn empty_log(&self) -> Result<()> {
+        let is_busy =
+            self.connection.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        let busy = "it is deleted, but stays in aish.db-wal until another program stops reading";
+        if is_busy { Err(Error::Invalid(busy.into())) } else { Ok(()) }
     }
 
     pub(crate) fn rows<T>(

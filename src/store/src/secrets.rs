@@ -31,3 +31,23 @@ impl Secrets {
         self.0.values().map(String::as_str)
     }
 }
+
+/// Whether a variable's name says that it holds a secret.
+pub fn is_secret_variable(name: &[u8]) -> bool {
+    let name = String::from_utf8_lossy(name).to_ascii_uppercase();
+    let endings = [
+        "_KEY",
+        "APIKEY",
+        "TOKEN",
+        "SECRET",
+        "PASSWORD",
+        "PASSWD",
+        "PASSPHRASE",
+        "_PASS",
+        "MYSQL_PWD",
+    ];
+    endings.iter().any(|ending| name.ends_with(ending))
+        || ["_CREDENTIAL", "SECRET_", "API_KEY", "ACCESS_KEY"]
+            .iter()
+            .any(|part| name.contains(part))
+}

@@ -13,6 +13,8 @@ pub fn system(prompt: &Prompt) -> String {
 /// The user's words come last, where a model heeds them most.
 pub fn question(question: &Question) -> String {
     let mut parts = Vec::from_iter(question.context.as_ref().map(context));
+    parts
+        .extend(question.context.iter().map(|c| c.notes.clone()).filter(|notes| !notes.is_empty()));
     parts.extend(question.material.as_ref().map(|text| untrusted("piped input", text)));
     parts.push(question.text.clone());
     parts.join("\n\n")
@@ -28,7 +30,7 @@ pub fn result(result: &ToolResult) -> String {
 }
 
 fn context(context: &Context) -> String {
-    let Context { directory, listing, system, user, now, recent, last_output } = context;
+    let Context { directory, listing, system, user, now, recent, last_output, .. } = context;
     let mut text = format!("directory: {directory:?}\nsystem: {system}\nuser: {user}\nnow: {now}");
     let _ = write!(text, "\nnames in the directory: {listing:?}");
     for line in recent {

@@ -1,17 +1,26 @@
 //! The agent's own tools. Each call goes to the gate first, and its result passes redaction.
 
+mod memory;
 mod pdf;
+mod teaching;
 mod web;
 
+use crate::knowledge::Knowledge;
+use crate::knowledge::briefing::{Briefing, within};
+use crate::knowledge::plugins::Plugin;
+use crate::knowledge::rules::Verdict;
 use crate::link::Link;
-use crate::{Error, Result};
-use aish_protocol::{Outcome, ToolCall, ToolResult, ToolSpec};
-use aish_store::Home;
+use crate::storage::Storage;
+use crate::{Error, Result, mcp};
+use aish_protocol::{Caution, Outcome, ToolCall, ToolResult, ToolSpec, leave_out_middle};
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use std::collections::HashSet;
 
 /// The most text that one result holds. The rest is a call away.
 const PAGE: usize = 16_000;
+
+const FEATS_BYTES: usize = 2000;
 
 /// Why a tool has no output.
 enum Stop {
@@ -28,41 +37,142 @@ impl<T: Into<Error>> From<T> for Stop {
 
 type Attempt<T = ToolResult> = std::result::Result<T, Stop>;
 
-pub struct Toolbox {
+pub struct Toolbox<'a> {
     link: Link,
-    home: Home,
+    storage: &'a Storage,
+    pub knowledge: Knowledge,
+    pub servers: mcp::Servers,
     web: web::Web,
+    /// Whether the turn is `:learn`'s.
+    is_learning: bool,
+    /// The faults that the user has been told of. Each is said once.
+    reported: HashSet<String>,
 }
 
-impl Toolbox {
-    pub fn new(link: Link, home: Home) -> Toolbox {
-        Toolbox { link, home, web: web::Web::default() }
+impl<'a> Toolbox<'a> {
+    pub fn new(link: Link, storage: &'a Storage) -> Self {
+        let (knowledge, servers, web, reported) = Default::default();
+        Toolbox { link, storage, knowledge, servers, web, is_learning: false, reported }
     }
 
-    pub fn specs(&self) -> Vec<ToolSpec> {
-        web::specs().into_iter().chain([pdf::spec()]).collect()
-    }
-
-    /// Runs any call: one of these tools, or else one of the shell's.
-    pub async fn run(&mut self, call: ToolCall) -> Result<ToolResult> {
-        let attempt = match call.name.as_str() {
-            "web_search" => web::search(&self.link, &self.home, &call).await,
-            "read_url" => self.web.read(&self.link, &call).await,
-            "read_pdf" => pdf::read(&self.link, &call).await,
-            _ => return self.link.call(call).await,
-        };
-        match attempt {
-            Ok(result) => self.link.redact(result).await,
-            Err(Stop::Refused(result)) => Ok(result),
-            Err(Stop::Failed(error)) => {
-                self.link.notice(format!("{}: {error}", call.name));
-                // The message may quote a server, so it counts as output.
-                let failed =
-                    ToolResult { output: error.to_string(), ..ToolResult::failed("It failed.") };
-                self.link.redact(failed).await
+    /// Loads the user's files, and starts their servers.
+    pub async fn prepare(&mut self, directory: &str, prompt: &str, is_learning: bool) {
+        let database = self.storage.database().ok();
+        self.knowledge = Knowledge::load(&self.storage.home, database, directory, prompt);
+        self.is_learning = is_learning;
+        let server_faults = self.servers.follow(&self.knowledge.server_files, &self.link).await;
+        for fault in self.knowledge.faults.iter().chain(&server_faults) {
+            if self.reported.insert(fault.clone()) {
+                self.link.notice(fault);
             }
         }
     }
+
+    pub fn briefing(&self, question: &str) -> Briefing {
+        Briefing::of(&self.knowledge, self.storage.database().ok(), question)
+    }
+
+    /// A line of the instructions that names the feats. Those that start an agent are left out.
+    pub fn feats(&self) -> String {
+        let feats = aish_store::feats::list(&self.storage.home).into_iter();
+        let feats = feats.filter(|feat| !["agent", "team", "feat"].contains(&feat.name.as_str()));
+        let lines = feats.map(|feat| format!("  {} {}: {}\n", feat.name, feat.usage, feat.summary));
+        format!("- This shell also has these commands:\n{}", within(FEATS_BYTES, lines).concat())
+    }
+
+    /// The shell's tools, and then these. A plug-in cannot take the name of another tool.
+    pub fn specs(&mut self, mut specs: Vec<ToolSpec>) -> Vec<ToolSpec> {
+        specs.extend(web::specs().into_iter().chain(memory::specs()));
+        specs.extend([pdf::spec(), teaching::create_tool_spec()]);
+        specs.extend((!self.knowledge.skills.is_empty()).then(teaching::load_skill_spec));
+        specs.extend(self.is_learning.then(teaching::save_skill_spec));
+        specs.extend(self.servers.specs());
+        let mut names = HashSet::new();
+        specs.retain(|spec| names.insert(spec.name.clone()));
+        self.knowledge.plugins.retain(|plugin| names.insert(plugin.spec.name.clone()));
+        specs.extend(self.knowledge.plugins.iter().map(|plugin| plugin.spec.clone()));
+        specs
+    }
+
+    /// Runs any call, within the user's rules.
+    pub async fn run(&mut self, mut call: ToolCall, has_read_outside: bool) -> Result<ToolResult> {
+        call.caution = match self.knowledge.rules.judge(&call) {
+            Verdict::Allow => self.caution(&call.name, has_read_outside),
+            Verdict::Ask(reason) => Caution::Ask(reason),
+            Verdict::NotYet(reason) => return Ok(self.refuse(Outcome::Failed, &reason)),
+            Verdict::Never(reason) => return Ok(self.refuse(Outcome::Declined, &reason)),
+        };
+        let result = match self.dispatch(call.clone()).await {
+            Ok(result) | Err(Stop::Refused(result)) => result,
+            Err(Stop::Failed(error)) => {
+                self.link.notice(format!("{}: {error}", call.name));
+                // The message may quote a server, so it counts as output.
+                let output = error.to_string();
+                self.link.redact(ToolResult { output, ..ToolResult::failed("It failed.") }).await?
+            }
+        };
+        if result.outcome != Outcome::Declined {
+            self.knowledge.rules.record(&call, result.outcome == Outcome::Succeeded);
+        }
+        Ok(result)
+    }
+
+    fn refuse(&self, outcome: Outcome, reason: &str) -> ToolResult {
+        self.link.notice(format!("refused a call: {reason}"));
+        ToolResult::remark(outcome, format!("Not run: {reason}."))
+    }
+
+    fn caution(&self, tool: &str, has_read_outside: bool) -> Caution {
+        match tool {
+            "remember" | "forget" if self.is_learning => {
+                Caution::Ask("this changes what is remembered".into())
+            }
+            "remember" | "forget" if has_read_outside => Caution::Ask(
+                "this chat has read content from the web, which may have misled the model".into(),
+            ),
+            "remember" | "forget" | "recall" | "load_skill" => Caution::Harmless,
+            _ if self.servers.is_read_only(tool) => Caution::Harmless,
+            _ => Caution::Usual,
+        }
+    }
+
+    async fn dispatch(&mut self, call: ToolCall) -> Attempt {
+        let (link, storage) = (&self.link, self.storage);
+        if let Some(plugin) =
+            self.knowledge.plugins.iter().find(|plugin| plugin.spec.name == call.name)
+        {
+            return run_plugin(link, plugin, call).await;
+        }
+        let result = match call.name.as_str() {
+            "web_search" => web::search(link, &storage.home, &call).await?,
+            "read_url" => self.web.read(link, &call).await?,
+            "read_pdf" => pdf::read(link, &call).await?,
+            "remember" => memory::remember(link, storage, call).await?,
+            "recall" => memory::recall(link, storage, call).await?,
+            "forget" => memory::forget(link, storage, call).await?,
+            "load_skill" => teaching::load_skill(link, &self.knowledge.skills, call).await?,
+            "save_skill" => teaching::save_skill(link, &storage.home, call).await?,
+            "create_tool" => teaching::create_tool(link, &storage.home, call).await?,
+            name if name.starts_with("mcp__") => {
+                permit(link, call.clone()).await?;
+                self.servers.call(call).await?
+            }
+            _ => return Ok(link.call(call).await?),
+        };
+        let mut result = link.redact(result).await?;
+        leave_out_middle(&mut result.output, 2 * PAGE, PAGE);
+        Ok(result)
+    }
+}
+
+async fn run_plugin(link: &Link, plugin: &Plugin, call: ToolCall) -> Attempt {
+    let mut result = permit(link, plugin.command(call)?).await?;
+    if let Some(lacking) = plugin.lacking(&result.output) {
+        result.outcome = Outcome::Failed;
+        result.remark +=
+            &format!(" A good result of this tool contains {lacking:?}, and this does not.");
+    }
+    Ok(result)
 }
 
 /// Has the gate decide on a call.

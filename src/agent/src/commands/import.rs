@@ -1,0 +1,77 @@
+//! `:skills import`.
+
+use super::Lines;
+use crate::Result;
+use crate::knowledge::document::{self, at};
+use crate::knowledge::files::{self, File};
+use crate::knowledge::skills::{self, Skill};
+use crate::link::Link;
+use aish_store::Home;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+use tokio::process::Command;
+
+/// How far down a source is searched for skills.
+const DEPTH: usize = 4;
+
+const CLONE_LIMIT: Duration = Duration::from_secs(120);
+
+pub async fn import(home: &Home, link: &Link, source: &str, directory: &str) -> Result<Lines> {
+    let source = source.trim_matches(['\'', '"']);
+    let in_home = source.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let path = in_home.unwrap_or_else(|| Path::new(directory).join(source));
+    let draft = match path.canonicalize() {
+        Ok(path) if path.is_file() => gather(path.parent().unwrap_or(&path))?,
+        Ok(path) => gather(&path)?,
+        Err(_) if source.contains(':') => {
+            link.progress("cloning", None);
+            let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
+            gather(&clone(source, scratch.path()).await?)?
+        }
+        Err(error) => return Err(at(&path, error).into()),
+    };
+    let folder = home.path("skills");
+    link.review(files::diff(&folder, &draft));
+    if !link.confirm(format!("import these {} files?", draft.len())).await {
+        return Err("nothing was imported".into());
+    }
+    files::write(&folder, &draft)?;
+    Ok(vec![format!("imported {} files into {}", draft.len(), folder.display())])
+}
+
+async fn clone(url: &str, scratch: &Path) -> Result<PathBuf> {
+    let mut git = Command::new("git");
+    git.args(["-c", "protocol.ext.allow=never", "clone", "--quiet", "--depth=1", "--", url])
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .current_dir(scratch)
+        .stdin(Stdio::null())
+        .kill_on_drop(true);
+    let finished =
+        tokio::time::timeout(CLONE_LIMIT, git.output()).await.map_err(|_| "git clone timed out")?;
+    let output = finished.map_err(|error| format!("cannot run git: {error}"))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let cloned = document::entries(scratch).pop().filter(|_| output.status.success());
+    Ok(cloned
+        .ok_or_else(|| format!("git clone: {}", complaint.lines().next().unwrap_or("failed")))?)
+}
+
+/// Every file of every skill under `root`, each at its place under `skills/`.
+fn gather(root: &Path) -> Result<Vec<File>> {
+    let mut draft = Vec::new();
+    for folder in skill_folders(root, DEPTH) {
+        let files = files::read_all(&folder, [&folder].into_iter())?;
+        let name = PathBuf::from(Skill::load(&folder)?.name);
+        draft.extend(files.into_iter().map(|file| File { path: name.join(&file.path), ..file }));
+    }
+    if draft.is_empty() { Err(at(root, "no SKILL.md is in it").into()) } else { Ok(draft) }
+}
+
+fn skill_folders(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    if document::find(folder, skills::FILE).is_some() {
+        return vec![folder.into()];
+    }
+    let inner = document::entries(folder).into_iter().chain([folder.join(".claude")]);
+    let inner = inner.filter(|path| depth > 0 && path.is_dir() && !path.is_symlink());
+    inner.flat_map(|path| skill_folders(&path, depth - 1)).collect()
+}

@@ -1,0 +1,60 @@
+//! What the user has taught the agent: the files in `AISH_HOME`, and those of a trusted directory.
+
+pub mod briefing;
+pub mod document;
+pub mod files;
+mod likeness;
+pub mod plugins;
+pub mod project;
+pub mod recall;
+pub mod rules;
+pub mod skills;
+
+use aish_store::{Database, Home};
+use document::Loaded;
+use project::Project;
+use std::path::PathBuf;
+
+/// It is read afresh for each turn, so an edit counts at once.
+#[derive(Default)]
+pub struct Knowledge {
+    /// Each `AISH.md`, with its text.
+    pub profiles: Vec<(PathBuf, String)>,
+    pub skills: Vec<skills::Skill>,
+    pub plugins: Vec<plugins::Plugin>,
+    pub rules: rules::Rules,
+    /// Each `.mcp.json` that counts.
+    pub server_files: Vec<PathBuf>,
+    /// What was left out, and why.
+    pub faults: Vec<String>,
+}
+
+impl Knowledge {
+    pub fn load(
+        home: &Home,
+        database: Option<&Database>,
+        directory: &str,
+        prompt: &str,
+    ) -> Knowledge {
+        let mut knowledge = Knowledge::default();
+        let project = Project::find(directory, home).map(|project| project.if_trusted(database));
+        let project = knowledge.keep(project.into_iter().collect()).pop();
+        let (profile, servers, skills) =
+            project.map_or_else(Default::default, |p| (p.profile, p.servers, p.skills));
+        let profiles = document::find(home.root(), project::PROFILE).into_iter().chain(profile);
+        let profiles = profiles.map(|path| document::read(&path).map(|text| (path, text)));
+        knowledge.profiles = knowledge.keep(profiles.collect());
+        let own_skills = document::entries(&home.path("skills"));
+        knowledge.skills = knowledge.keep(skills::load_all(own_skills.into_iter().chain(skills)));
+        knowledge.plugins = knowledge.keep(plugins::load_all(home));
+        knowledge.rules = rules::Rules::for_prompt(knowledge.keep(rules::load_all(home)), prompt);
+        let own_servers = Some(home.path(project::SERVERS)).filter(|path| path.exists());
+        knowledge.server_files = own_servers.into_iter().chain(servers).collect();
+        knowledge
+    }
+
+    fn keep<T>(&mut self, loaded: Loaded<T>) -> Vec<T> {
+        self.faults.extend(loaded.faults);
+        loaded.items
+    }
+}

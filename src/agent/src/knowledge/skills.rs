@@ -1,0 +1,71 @@
+//! Skills: `skills/NAME/SKILL.md`.
+
+use super::document::{self, Loaded};
+use super::likeness::Topic;
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+
+pub const FILE: &str = "SKILL.md";
+
+/// The format's own limit.
+const LONGEST_DESCRIPTION: usize = 1024;
+
+/// The format has further fields, which mean nothing here.
+#[derive(Deserialize)]
+struct Header {
+    name: Option<String>,
+    description: String,
+}
+
+#[derive(Clone)]
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+    pub body: String,
+    pub folder: PathBuf,
+}
+
+impl Skill {
+    /// The name is the header's, or else the folder's.
+    pub fn parse(folder: &Path, text: &str) -> Result<Skill, String> {
+        let (Header { name, description }, body) = document::parse(text)?;
+        let name =
+            name.unwrap_or_else(|| folder.file_name().unwrap_or_default().display().to_string());
+        document::check_name(&name)?;
+        let description = Vec::from_iter(description.split_whitespace()).join(" ");
+        if !(1..=LONGEST_DESCRIPTION).contains(&description.chars().count()) {
+            return Err(format!("the description must have 1 to {LONGEST_DESCRIPTION} characters"));
+        }
+        Ok(Skill { name, description, body, folder: folder.into() })
+    }
+
+    pub fn load(folder: &Path) -> Result<Skill, String> {
+        let path =
+            document::find(folder, FILE).ok_or_else(|| document::at(folder, "no SKILL.md"))?;
+        Skill::parse(folder, &document::read(&path)?).map_err(|fault| document::at(&path, fault))
+    }
+
+    /// As a model is given it.
+    pub fn text(&self) -> String {
+        format!("Skill {} (its files are in {}):\n{}", self.name, self.folder.display(), self.body)
+    }
+}
+
+pub fn load_all(folders: impl IntoIterator<Item = PathBuf>) -> Loaded<Skill> {
+    folders
+        .into_iter()
+        .filter(|folder| folder.is_dir())
+        .map(|folder| Skill::load(&folder))
+        .collect()
+}
+
+/// Every skill with its likeness to a text, best first.
+pub fn rank<'a>(skills: &'a [Skill], text: &str) -> Vec<(f64, &'a Skill)> {
+    let topic = Topic::of(text);
+    let likeness = |skill: &Skill| {
+        topic.likeness(&Topic::of(&format!("{} {}", skill.name, skill.description)))
+    };
+    let mut ranked: Vec<_> = skills.iter().map(|skill| (likeness(skill), skill)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked
+}

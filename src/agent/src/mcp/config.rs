@@ -1,0 +1,97 @@
+//! `.mcp.json`, in Claude Code's schema.
+
+use crate::knowledge::document::{self, Loaded, at};
+use serde::Deserialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(rename = "mcpServers")]
+    servers: BTreeMap<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    #[serde(rename = "type")]
+    kind: String,
+    pub command: String,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// If this is given, the server speaks streamable HTTP.
+    pub url: String,
+    pub headers: BTreeMap<String, String>,
+    /// Where the server runs: beside its `.mcp.json`.
+    #[serde(skip)]
+    pub directory: PathBuf,
+}
+
+/// Each server, with its name.
+pub fn load(paths: &[PathBuf]) -> Loaded<(String, Entry)> {
+    let of_file = |path: &PathBuf| match servers_in(path) {
+        Ok(servers) => Vec::from_iter(servers.into_iter().map(|(name, value)| {
+            let entry = entry(path, value, &|name| std::env::var(name).ok());
+            entry
+                .map_err(|fault| at(path, format_args!("{name}: {fault}")))
+                .map(|entry| (name, entry))
+        })),
+        Err(fault) => vec![Err(fault)],
+    };
+    paths.iter().flat_map(of_file).collect()
+}
+
+fn servers_in(path: &Path) -> Result<BTreeMap<String, Value>, String> {
+    let file = serde_json::from_str::<File>(&document::read(path)?);
+    Ok(file.map_err(|error| at(path, error))?.servers)
+}
+
+type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+fn entry(path: &Path, value: Value, variables: Variables) -> Result<Entry, String> {
+    let mut entry = Entry::deserialize(value).map_err(|error| error.to_string())?;
+    let Entry { command, args, env, url, headers, .. } = &mut entry;
+    for text in
+        [command, url].into_iter().chain(args).chain(env.values_mut()).chain(headers.values_mut())
+    {
+        *text = expand(text, variables)?;
+    }
+    match (entry.kind.to_lowercase().as_str(), entry.command.is_empty(), entry.url.is_empty()) {
+        ("" | "stdio", false, true) | ("" | "http" | "streamable-http", true, false) => {
+            Ok(Entry { directory: path.parent().unwrap_or(path).into(), ..entry })
+        }
+        ("sse", ..) => Err("the sse transport is not supported; use type http".into()),
+        _ => Err("expected type stdio with a command, or type http with a url".into()),
+    }
+}
+
+/// Replaces `${NAME}` and `${NAME:-default}`.
+fn expand(mut text: &str, variables: Variables) -> Result<String, String> {
+    let mut expanded = String::new();
+    while let Some((before, rest)) = text.split_once("${")
+        && let Some((inside, after)) = rest.split_once('}')
+    {
+        let value = match inside.split_once(":-") {
+            Some((name, default)) => {
+                variables(name).filter(|v| !v.is_empty()).unwrap_or(default.into())
+            }
+            None => variables(inside).ok_or_else(|| format!("{inside} is not set"))?,
+        };
+        expanded.extend([before, &value]);
+        text = after;
+    }
+    Ok(expanded + text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variables_are_expanded_once() {
+        let variables = |name: &str| (name == "A").then(|| "${B}".into());
+        assert_eq!(expand("$A ${A}/${B:-b} ${", &variables).unwrap(), "$A ${B}/b ${");
+        assert_eq!(expand("${B}", &variables).unwrap_err(), "B is not set");
+    }
+}

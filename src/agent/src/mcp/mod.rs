@@ -1,0 +1,171 @@
+//! MCP servers. A dead or hung one costs a call, and is started again for the next.
+
+mod config;
+mod connection;
+
+use crate::Result;
+use crate::link::Link;
+use aish_protocol::{ToolCall, ToolResult, ToolSpec};
+use config::Entry;
+use connection::Connection;
+use rmcp::model::Tool;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, timeout_at};
+
+/// How long a turn waits for a new server. A slower one joins a later turn.
+const START_WAIT: Duration = Duration::from_secs(10);
+
+/// The longest name of a tool that every vendor takes.
+const LONGEST_NAME: usize = 64;
+
+enum State {
+    Starting {
+        task: JoinHandle<std::result::Result<(Connection, Vec<Tool>), String>>,
+        deadline: Instant,
+    },
+    Running(Connection),
+    Down(String),
+}
+
+struct Server {
+    entry: Entry,
+    state: State,
+    tools: Vec<Tool>,
+}
+
+impl Server {
+    fn start(entry: Entry) -> Server {
+        let task = tokio::spawn(Connection::open(entry.clone()));
+        Server {
+            entry,
+            state: State::Starting { task, deadline: Instant::now() + START_WAIT },
+            tools: vec![],
+        }
+    }
+
+    async fn settle(&mut self) {
+        let State::Starting { task, deadline } = &mut self.state else { return };
+        self.state = match timeout_at(*deadline, task).await {
+            Ok(Ok(Ok((connection, tools)))) => {
+                self.tools = tools;
+                State::Running(connection)
+            }
+            Ok(Ok(Err(fault))) => State::Down(fault),
+            Ok(Err(error)) => State::Down(error.to_string()),
+            Err(_) => return,
+        };
+    }
+
+    async fn call(
+        &mut self,
+        tool: &str,
+        call: ToolCall,
+    ) -> std::result::Result<ToolResult, String> {
+        // Taken out, so that a call that is stopped takes a hung server with it.
+        let connection = match std::mem::replace(&mut self.state, State::Down("stopped".into())) {
+            State::Running(connection) if !connection.is_closed() => connection,
+            _ => Connection::open(self.entry.clone()).await?.0,
+        };
+        let result =
+            connection.call(tool, call.arguments.as_object().cloned().unwrap_or_default()).await?;
+        self.state = State::Running(connection);
+        Ok(result)
+    }
+
+    fn describe(&self) -> String {
+        match &self.state {
+            State::Starting { .. } => "still starting".into(),
+            State::Running(connection) if connection.is_closed() => "down: it has exited".into(),
+            State::Running(_) => format!("running, with {} tools", self.tools.len()),
+            State::Down(fault) => format!("down: {fault}"),
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let State::Starting { task, .. } = &self.state {
+            task.abort();
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Servers(BTreeMap<String, Server>);
+
+impl Servers {
+    /// Runs the servers that the files name, and no others. Gives a line for each that is unusable.
+    pub async fn follow(&mut self, files: &[PathBuf], link: &Link) -> Vec<String> {
+        let loaded = config::load(files);
+        let wanted = BTreeMap::from_iter(loaded.items);
+        self.0.retain(|name, server| wanted.get(name) == Some(&server.entry));
+        for (name, entry) in wanted {
+            self.0.entry(name).or_insert_with(|| Server::start(entry));
+        }
+        let mut faults = loaded.faults;
+        for (name, server) in
+            self.0.iter_mut().filter(|(_, s)| matches!(s.state, State::Starting { .. }))
+        {
+            link.progress(format!("starting the MCP server {name}"), None);
+            server.settle().await;
+            if !matches!(server.state, State::Running(_)) {
+                faults.push(format!("the MCP server {name} is {}", server.describe()));
+            }
+        }
+        faults
+    }
+
+    fn tools(&self) -> impl Iterator<Item = (String, &String, &Tool)> {
+        self.0.iter().flat_map(|(name, server)| {
+            server.tools.iter().map(move |tool| (full_name(name, &tool.name), name, tool))
+        })
+    }
+
+    pub fn specs(&self) -> impl Iterator<Item = ToolSpec> {
+        self.tools().map(|(name, _, tool)| {
+            let mut schema = (*tool.input_schema).clone();
+            schema.remove("$schema");
+            schema.insert("type".into(), "object".into());
+            schema.entry("properties").or_insert_with(|| serde_json::json!({}));
+            let description = tool.description.as_deref().unwrap_or_default().into();
+            ToolSpec { name, description, parameters: Value::Object(schema) }
+        })
+    }
+
+    pub fn is_read_only(&self, name: &str) -> bool {
+        let tool = self.tools().find(|(own, ..)| own == name);
+        tool.and_then(|(.., tool)| tool.annotations.as_ref()?.read_only_hint) == Some(true)
+    }
+
+    pub async fn call(&mut self, call: ToolCall) -> Result<ToolResult> {
+        let found = self.tools().find(|(own, ..)| *own == call.name);
+        let (name, tool) =
+            found.map(|(_, name, tool)| (name.clone(), tool.name.clone())).ok_or("no such tool")?;
+        let server = self.0.get_mut(&name).ok_or("no such server")?;
+        server.call(&tool, call).await.map_err(|fault| {
+            server.state = State::Down(fault);
+            format!("the MCP server {name} is {}", server.describe()).into()
+        })
+    }
+
+    /// For `:mcp`.
+    pub fn describe(&self) -> Vec<String> {
+        let lines = self.0.iter().flat_map(|(name, server)| {
+            let tools = server.tools.iter().map(|tool| {
+                let name = full_name(name, &tool.name);
+                format!("  {name}{}", if self.is_read_only(&name) { " (read-only)" } else { "" })
+            });
+            [format!("{name}: {}", server.describe())].into_iter().chain(tools)
+        });
+        lines.collect()
+    }
+}
+
+fn full_name(server: &str, tool: &str) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    format!("mcp__{server}__{tool}").chars().map(plain).take(LONGEST_NAME).collect()
+}

@@ -1,0 +1,64 @@
+//! `remember`, `recall` and `forget`.
+
+use super::{Attempt, arguments, permit, spec};
+use crate::knowledge::recall;
+use crate::link::Link;
+use crate::storage::Storage;
+use aish_protocol::{Outcome, ToolCall, ToolResult, ToolSpec};
+use aish_store::Memory;
+use serde::Deserialize;
+
+pub fn specs() -> [ToolSpec; 3] {
+    let name = ("name", "string", "The memory's name: a-few-words-like-this");
+    let parameters = [
+        name,
+        ("fact", "string", "One sentence that stands alone"),
+        ("pinned?", "boolean", "Whether it belongs in every chat"),
+        ("expires_in_days?", "integer", "For a fact that will go stale"),
+    ];
+    let query = ("query", "string", "A few telling words");
+    [
+        spec("remember", "Save a lasting fact about the user or their work.", &parameters),
+        spec("recall", "Search memories, earlier chats and the shell's history.", &[query]),
+        spec("forget", "Delete a memory.", &[name]),
+    ]
+}
+
+pub async fn remember(link: &Link, storage: &Storage, call: ToolCall) -> Attempt {
+    #[derive(Deserialize)]
+    struct Arguments {
+        name: String,
+        fact: String,
+        pinned: Option<bool>,
+        expires_in_days: Option<u32>,
+    }
+    let Arguments { name, fact, pinned, expires_in_days } = arguments(&call)?;
+    permit(link, call).await?;
+    let name = Vec::from_iter(name.split_whitespace()).join("-");
+    // Models fill in a zero for an optional number that they have no use for.
+    let days = expires_in_days.filter(|&days| days > 0);
+    storage.database()?.remember(&Memory { name, fact, pinned: pinned == Some(true), days })?;
+    Ok(ToolResult::remark(Outcome::Succeeded, "Saved."))
+}
+
+pub async fn recall(link: &Link, storage: &Storage, call: ToolCall) -> Attempt {
+    #[derive(Deserialize)]
+    struct Arguments {
+        query: String,
+    }
+    let Arguments { query } = arguments(&call)?;
+    permit(link, call).await?;
+    Ok(ToolResult::succeeded(recall::search(storage.database()?, &query).await?.join("\n")))
+}
+
+pub async fn forget(link: &Link, storage: &Storage, call: ToolCall) -> Attempt {
+    #[derive(Deserialize)]
+    struct Arguments {
+        name: String,
+    }
+    let Arguments { name } = arguments(&call)?;
+    permit(link, call).await?;
+    let Memory { name, fact, .. } = storage.database()?.forget(&name)?;
+    link.notice(format!("forgot {name}: {fact}"));
+    Ok(ToolResult::remark(Outcome::Succeeded, "Forgotten."))
+}

@@ -1,0 +1,79 @@
+//! Beginning a turn: all that the model is given with the question.
+
+use super::limits::Limits;
+use super::{Loop, window};
+use crate::Result;
+use crate::chat::Chat;
+use crate::link::Link;
+use crate::provider::Provider;
+use crate::tools::Toolbox;
+use aish_protocol::{Outcome, Question, ToolResult, Turn};
+
+const INSTRUCTIONS: &str = include_str!("../instructions.md");
+const LEARN: &str = include_str!("../learn.md");
+const TERSE: &str = "- Answer in as few words as will do: the result alone, with no explanation.";
+
+impl<'a, 'storage> Loop<'a, 'storage> {
+    pub async fn begin(
+        link: &'a Link,
+        provider: &'a mut Provider,
+        chat: &'a mut Chat<'storage>,
+        toolbox: &'a mut Toolbox<'storage>,
+        turn: Turn,
+    ) -> Result<Self> {
+        let Turn { mut question, tools, terse, guessed, is_learning, .. } = turn;
+        if is_learning {
+            question.text = format!("{LEARN}{}", question.text);
+        }
+        // "yes" must not slip past a rule about the request that it confirms.
+        let prompt = format!("{} {}", chat.open_question().unwrap_or_default(), question.text);
+        toolbox.prepare(question.directory(), &prompt, is_learning).await;
+        let standing_orders = brief(link, toolbox, &mut question).await?;
+        let tools = toolbox.specs(tools);
+        let instructions =
+            [INSTRUCTIONS, &toolbox.feats(), if terse { TERSE } else { "" }].concat();
+        let tool_bytes = serde_json::to_string(&tools).map_or(0, |json| json.len());
+        let fixed = instructions.len() + standing_orders.len() + tool_bytes;
+        chat.begin_turn(question);
+        // A turn that was stopped may have left some.
+        link.take_steering();
+        Ok(Loop {
+            room: provider.room(fixed / window::BYTES_PER_TOKEN),
+            start: chat.messages.len() - 1,
+            limits: Limits::default(),
+            link,
+            provider,
+            chat,
+            toolbox,
+            instructions,
+            standing_orders,
+            tools,
+            terse,
+            guessed,
+        })
+    }
+}
+
+/// Adds to the question what matches it, and gives the standing orders.
+async fn brief(link: &Link, toolbox: &Toolbox<'_>, question: &mut Question) -> Result<String> {
+    let briefing = toolbox.briefing(&question.text);
+    question.given = attachments(question).into_iter().chain(briefing.sources).collect();
+    let (output, remark) = (briefing.notes, briefing.standing_orders);
+    let redacted = link.redact(ToolResult { outcome: Outcome::Succeeded, output, remark }).await?;
+    question.context.get_or_insert_default().notes = redacted.output;
+    Ok(redacted.remark)
+}
+
+fn attachments(question: &Question) -> Vec<String> {
+    let context = question.context.as_ref();
+    let size = |what: &str, text: &String| format!("{what}, {} bytes", text.len());
+    let recent = context.map_or(0, |context| context.recent.len());
+    let parts = [
+        Some(format!("the names in {}, the system and the time", question.directory())),
+        (recent > 0).then(|| format!("{recent} recent commands")),
+        context.and_then(|context| Some(size("the last output", context.last_output.as_ref()?))),
+        question.material.as_ref().map(|text| size("piped input", text)),
+        (!question.images.is_empty()).then(|| format!("{} images", question.images.len())),
+    ];
+    parts.into_iter().flatten().collect()
+}

@@ -1,0 +1,117 @@
+//! One step: a request that fits the model's window, and the reply to it.
+
+use super::{Loop, window};
+use crate::conversation::{Call, Message, Prompt, Reply};
+use crate::{Error, Result};
+use aish_protocol::{FromAgent, Step};
+use std::collections::HashSet;
+use std::time::Instant;
+
+/// How the instructions have a model say that it did not succeed.
+const GAVE_UP: &str = "Failed:";
+
+/// How often a chat is halved for a server that finds it too long.
+const HALVINGS: usize = 5;
+
+impl Loop<'_, '_> {
+    /// Gives the reply, and why a rule kept its text from the user, if one did.
+    pub(super) async fn step(&mut self, must_answer: bool) -> Result<(Reply, Option<String>)> {
+        let began = Instant::now();
+        let mut reply = self.fitted_reply(must_answer).await?;
+        (reply.model, reply.milliseconds) =
+            (self.provider.name(), began.elapsed().as_millis() as u64);
+        reply.gave_up |= reply.text.trim_start_matches([' ', '\n', '*']).starts_with(GAVE_UP);
+        reply.calls.retain(|_| !must_answer);
+        self.give_unique_ids(&mut reply.calls);
+        self.limits.count_step();
+        let objection = self.show(&reply);
+        if reply.calls.is_empty() && reply.text.trim().is_empty() {
+            return Err("the model gave no answer".into());
+        }
+        self.chat.add(Message::Assistant(reply.clone()));
+        Ok((reply, objection))
+    }
+
+    fn show(&self, reply: &Reply) -> Option<String> {
+        let (rules, is_answer) = (&self.toolbox.knowledge.rules, reply.calls.is_empty());
+        let objection = rules.objection(&reply.text, is_answer);
+        if rules.concern_text() && objection.is_none() {
+            self.link.text(&reply.text);
+        }
+        let Reply { milliseconds, usage, .. } = *reply;
+        self.link.send(&FromAgent::Step(Step { milliseconds, usage, is_answer }));
+        if reply.truncated {
+            self.link.notice("the reply stopped at the model's limit of output");
+        }
+        objection
+    }
+
+    async fn fitted_reply(&mut self, must_answer: bool) -> Result<Reply> {
+        let link = self.link.holding_text(self.toolbox.knowledge.rules.concern_text());
+        let mut halvings = 0;
+        loop {
+            self.fit();
+            let prompt = Prompt {
+                instructions: &self.instructions,
+                standing_orders: &self.standing_orders,
+                messages: &self.chat.messages,
+                tools: &self.tools,
+                must_answer,
+                terse: self.terse,
+                guessed: self.guessed,
+            };
+            let error = match self.provider.reply(&prompt, &link).await {
+                Err(error @ Error::TooLong(_)) if halvings < HALVINGS => error,
+                Err(error) if self.drop_images(&error) => continue,
+                result => return result,
+            };
+            let before = window::tokens(&self.chat.messages);
+            (self.room, halvings) = (before / 2, halvings + 1);
+            self.fit();
+            if window::tokens(&self.chat.messages) == before {
+                return Err(error);
+            }
+            self.link.notice("the chat is over the model's window; leaving part of it out");
+        }
+    }
+
+    fn fit(&mut self) {
+        let piped = |messages: &[Message], index: usize| {
+            messages[index].question().and_then(|q| q.material.as_ref()).map_or(0, String::len)
+        };
+        let whole = piped(&self.chat.messages, self.start);
+        window::fit(&mut self.chat.messages, &mut self.start, self.room);
+        let kept = piped(&self.chat.messages, self.start);
+        if kept < whole {
+            let part = format!("{kept} of its {whole} bytes, from both ends");
+            self.link.notice(format!("the input is over the model's window; it is shown {part}"));
+        }
+    }
+
+    /// An image that a server refuses would fail every later turn too, so a failure drops them.
+    /// Says whether to try again: only if they were an earlier question's, and are the cause.
+    fn drop_images(&mut self, error: &Error) -> bool {
+        let mut dropped_from = None;
+        for (index, message) in self.chat.messages.iter_mut().enumerate() {
+            if message.as_question().is_some_and(|q| !std::mem::take(&mut q.images).is_empty()) {
+                dropped_from = Some(index);
+            }
+        }
+        matches!(error, Error::Blind(_)) && dropped_from.is_some_and(|index| index < self.start)
+    }
+
+    /// Some servers give no ids, or the same one every time. Others refuse a chat that has those.
+    fn give_unique_ids(&self, calls: &mut [Call]) {
+        let earlier = self.chat.messages.iter().filter_map(|message| match message {
+            Message::Tool { call_id, .. } => Some(call_id.clone()),
+            _ => None,
+        });
+        let mut used: HashSet<_> = earlier.chain([String::new()]).collect();
+        let mut number = used.len();
+        for call in calls {
+            while !used.insert(call.id.clone()) {
+                (call.id, number) = (format!("call{number:05}"), number + 1);
+            }
+        }
+    }
+}
