@@ -29,12 +29,18 @@ struct Row {
 impl Tally {
     pub fn add(&mut self, value: &[u8]) {
         let hash = self.hasher.hash_one(value);
-        if let Some(&row) = self.index.find(hash, |&row| self.values[self.rows[row].value.clone()] == *value) {
+        if let Some(&row) =
+            self.index.find(hash, |&row| self.values[self.rows[row].value.clone()] == *value)
+        {
             self.rows[row].count += 1;
             return;
         }
         self.index.insert_unique(hash, self.rows.len(), |&row| self.rows[row].key);
-        self.rows.push(Row { value: self.values.len()..self.values.len() + value.len(), count: 1, key: hash });
+        self.rows.push(Row {
+            value: self.values.len()..self.values.len() + value.len(),
+            count: 1,
+            key: hash,
+        });
         self.values.extend_from_slice(value);
     }
 

@@ -1,5 +1,6 @@
 //! The shell language, from bytes to a tree and back. Nothing here does I/O.
 
+pub mod arithmetic;
 pub mod ast;
 pub mod brace;
 mod error;

@@ -76,6 +76,11 @@ pub fn read_until(
     })
 }
 
+/// Whether `fd` was read last, and is therefore known to be open.
+pub fn is_current(fd: RawFd) -> bool {
+    CURRENT.get() == fd
+}
+
 /// Whether `read_until` has bytes at hand. If not, polling the descriptor tells the truth.
 pub fn has_input(fd: RawFd) -> bool {
     let at_hand =

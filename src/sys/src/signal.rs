@@ -81,6 +81,8 @@ fn exchange(signal: Signal, handler: Option<libc::sighandler_t>) -> Result<Dispo
     let old = unsafe {
         let (mut new, mut old): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
         new.sa_sigaction = handler.unwrap_or_default();
+        // A child's end is never a reason to give up a read or an open.
+        new.sa_flags = if signal == libc::SIGCHLD { libc::SA_RESTART } else { 0 };
         let new = handler.map_or(std::ptr::null(), |_| &raw const new);
         Errno::result(libc::sigaction(signal, new, &mut old))?;
         old
@@ -92,7 +94,7 @@ fn exchange(signal: Signal, handler: Option<libc::sighandler_t>) -> Result<Dispo
     })
 }
 
-pub(crate) fn handler_for(disposition: Disposition) -> libc::sighandler_t {
+fn handler_for(disposition: Disposition) -> libc::sighandler_t {
     match disposition {
         Disposition::Default => libc::SIG_DFL,
         Disposition::Ignore => libc::SIG_IGN,
@@ -129,8 +131,13 @@ pub fn take(signal: Signal) -> bool {
     PENDING.fetch_and(!bit(signal), Relaxed) & bit(signal) != 0
 }
 
+pub fn forget_pending() {
+    PENDING.store(0, Relaxed);
+}
+
 /// Sends a signal as `kill(2)` does. Signal 0 only checks that the target exists.
 pub fn send(pid: libc::pid_t, signal: Signal) -> Result<()> {
+    crate::read_ahead::settle();
     // SAFETY: takes no pointer.
     Errno::result(unsafe { libc::kill(pid, signal) }).map(drop)
 }

@@ -1,0 +1,180 @@
+//! Declaring one variable.
+
+use super::{ArrayKind, Command, Request};
+use crate::compile::Compiler;
+use crate::variables::{ArrayItem, Attributes, Place, Selector, VarId, split_subscript};
+use crate::{Flow, Opt, Shell};
+use bstr::ByteSlice;
+
+/// `name`, `name=value`, `name+=value` or `name[subscript]=value`.
+struct Operand<'a> {
+    name: &'a [u8],
+    subscript: Option<&'a [u8]>,
+    append: bool,
+    value: Option<&'a [u8]>,
+    /// The members of `name=(...)`, when it was written without quotes.
+    items: Option<Vec<ArrayItem>>,
+}
+
+fn split(text: &[u8]) -> Option<Operand<'_>> {
+    let mut depth = 0;
+    let equals = text.iter().position(|&byte| {
+        depth += i32::from(byte == b'[') - i32::from(byte == b']');
+        byte == b'=' && depth == 0
+    });
+    let target = &text[..equals.unwrap_or(text.len())];
+    let appended = target.strip_suffix(b"+").filter(|_| equals.is_some());
+    let (name, subscript) = split_subscript(appended.unwrap_or(target))?;
+    Some(Operand {
+        name,
+        subscript,
+        append: appended.is_some(),
+        value: equals.map(|at| &text[at + 1..]),
+        items: None,
+    })
+}
+
+pub(super) fn declare(
+    shell: &mut Shell,
+    request: &Request,
+    text: &[u8],
+    items: Option<Vec<ArrayItem>>,
+) -> Flow<()> {
+    if text == b"-" && request.command == Command::Local {
+        let options = shell.options;
+        shell
+            .calls
+            .frames
+            .iter_mut()
+            .rfind(|frame| frame.function.is_some())
+            .map(|frame| frame.options.get_or_insert(options));
+        return Ok(());
+    }
+    let operand = split(text).filter(|operand| request.declares() || operand.subscript.is_none());
+    let operand = Operand { items, ..operand.ok_or_else(|| shell.invalid_name(text))? };
+    let id = shell.variables.intern(operand.name);
+    if request.global {
+        shell.variables.swap_with_global(id);
+        let result = apply(shell, request, id, operand);
+        shell.variables.swap_with_global(id);
+        shell.variable_changed(id);
+        return result;
+    }
+    if !request.declares() {
+        shell.variables.keep_temporary(id);
+    } else if shell.variables.in_function() && !shell.variables.is_local(id) {
+        if shell.variables.scope_of(id).is_none() {
+            shell.check_writable(id)?;
+        }
+        shell.variables.make_local(id, request.inherit || shell.option(Opt::LocalVarInherit));
+        shell.variable_changed(id);
+    } else if request.add.has(Attributes::EXPORTED | Attributes::READONLY) {
+        shell.variables.keep_temporary(id);
+    }
+    apply(shell, request, id, operand)
+}
+
+fn apply(shell: &mut Shell, request: &Request, id: VarId, operand: Operand) -> Flow<()> {
+    if request.add.has(Attributes::NAMEREF) {
+        return declare_nameref(shell, request, id, &operand);
+    }
+    let place = if request.remove.has(Attributes::NAMEREF) && operand.value.is_none() {
+        Place::whole(id)
+    } else {
+        shell.resolve(id)?
+    };
+    let target = place.id;
+    if operand.value.is_some() || request.remove.has(Attributes::READONLY) {
+        shell.check_writable(target)?;
+    }
+    if request.removes_array && shell.variables[target].value.is_array() {
+        return Err(shell.variable_error(target, "cannot destroy array variables in this way"));
+    }
+    let implied = (operand.subscript.is_some() && !shell.variables[target].value.is_array())
+        .then_some(ArrayKind::Indexed);
+    if let Some(kind) =
+        request.array.or(implied).filter(|_| request.declares() || operand.value.is_some())
+    {
+        make_array(shell, target, kind)?;
+    }
+    shell.variables.edit(target).attributes.remove(request.remove);
+    shell.add_attributes(target, request.add.without(Attributes::READONLY) | Attributes::DECLARED);
+    assign(shell, request, place, operand)?;
+    shell.add_attributes(target, request.add);
+    if request.remove.has(Attributes::NAMEREF) {
+        shell.variables.edit(id).attributes.remove(Attributes::NAMEREF);
+    }
+    Ok(())
+}
+
+fn make_array(shell: &mut Shell, id: VarId, kind: ArrayKind) -> Flow<()> {
+    let variable = shell.variables.edit(id);
+    if variable.value.is_unset() {
+        variable.attributes.add(Attributes::UNASSIGNED);
+    }
+    let problem = match kind {
+        ArrayKind::Indexed if variable.value.make_indexed().is_none() => {
+            "cannot convert associative to indexed array"
+        }
+        ArrayKind::Associative if variable.value.make_associative().is_none() => {
+            "cannot convert indexed to associative array"
+        }
+        _ => return Ok(()),
+    };
+    Err(shell.variable_error(id, problem))
+}
+
+fn assign(shell: &mut Shell, request: &Request, mut place: Place, operand: Operand) -> Flow<()> {
+    let Some(value) = operand.value else { return Ok(()) };
+    if let Some(items) = operand.items {
+        return shell.assign_array(place.id, items, operand.append);
+    }
+    // `declare -a name='(1 2)'` is how an array is read back from text.
+    let stored = &shell.variables[place.id].value;
+    let takes_list = request.array.is_some()
+        || request.declares() && stored.is_array() && operand.subscript.is_none();
+    if takes_list && matches!(value, [b'(', .., b')']) {
+        let associative = stored.is_associative();
+        let elements = aish_syntax::parse_array_literal(value, shell.syntax_options())
+            .map_err(|error| shell.error(error))?;
+        let elements = Compiler::new(shell).elements(&elements);
+        let items = shell.expand_elements(&elements, associative)?;
+        return shell.assign_array(place.id, items, operand.append);
+    }
+    if let Some(subscript) = operand.subscript {
+        place.selector = Selector::One(shell.key_from_text(place.id, subscript)?);
+    }
+    shell.assign(&place, value.into(), operand.append)
+}
+
+fn declare_nameref(shell: &mut Shell, request: &Request, id: VarId, operand: &Operand) -> Flow<()> {
+    shell.check_writable(id)?;
+    let variable = &shell.variables[id];
+    if operand.subscript.is_some() || operand.items.is_some() || variable.value.is_array() {
+        return Err(shell.variable_error(id, "reference variable cannot be an array"));
+    }
+    let old = variable.value.first().map(|old| old.text().into_owned());
+    let target = match operand.value {
+        Some(value) if operand.append => Some([&old.unwrap_or_default(), value].concat()),
+        value => value.map(<[u8]>::to_vec).or(old),
+    };
+    if let Some(target) = target {
+        match split_subscript(&target) {
+            None => {
+                return Err(shell.error(format_args!(
+                    "`{}': invalid variable name for name reference",
+                    target.as_bstr()
+                )));
+            }
+            Some((name, _)) if name == operand.name && !shell.variables.is_local(id) => {
+                return Err(
+                    shell.variable_error(id, "nameref variable self references not allowed")
+                );
+            }
+            Some(_) => shell.force(id, target.into()),
+        }
+    }
+    shell.variables.edit(id).attributes.remove(request.remove | Attributes::INTEGER);
+    shell.add_attributes(id, request.add | Attributes::DECLARED);
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! `echo`.
+
+use super::Args;
+use crate::{Flow, Opt, Shell, Status};
+use aish_syntax::escape::{self, Style};
+
+pub fn echo(shell: &mut Shell, mut args: &Args) -> Flow<Status> {
+    let (mut newline, mut escapes) = (true, shell.option(Opt::XpgEcho));
+    let has_options = !(escapes && shell.posix());
+    while let [word, rest @ ..] = args
+        && let [b'-', letters @ ..] = &word[..]
+        && has_options
+        && !letters.is_empty()
+        && letters.iter().all(|letter| matches!(letter, b'n' | b'e' | b'E'))
+    {
+        newline &= !letters.contains(&b'n');
+        escapes = letters
+            .iter()
+            .rfind(|&&letter| letter != b'n')
+            .map_or(escapes, |&letter| letter == b'e');
+        args = rest;
+    }
+    for (index, word) in args.iter().enumerate() {
+        if index > 0 {
+            shell.out.push(b' ');
+        }
+        if !escapes {
+            shell.print(word);
+        } else if !escape::decode(&mut shell.out, word, Style::Echo, shell.locale.is_utf8()) {
+            return Ok(0);
+        }
+    }
+    if newline {
+        shell.out.push(b'\n');
+    }
+    Ok(0)
+}

@@ -1,0 +1,142 @@
+//! Numeric arguments and conversions.
+
+use super::Printer;
+use super::conversion::{Conversion, widen};
+use crate::locale::first_char;
+use crate::variables::parse_decimal;
+use bstr::ByteSlice;
+
+impl Printer<'_> {
+    pub(super) fn signed(&mut self, text: &[u8]) -> i64 {
+        parse_decimal(text).unwrap_or_else(|| {
+            let number = self.constant(text);
+            i64::try_from(number).unwrap_or_else(|_| {
+                self.out_of_range(text, if number < 0 { i64::MIN } else { i64::MAX })
+            })
+        })
+    }
+
+    /// A negative number wraps around, as in C.
+    fn unsigned(&mut self, text: &[u8]) -> u64 {
+        match parse_decimal(text).map_or_else(|| self.constant(text), i128::from) {
+            number if number.unsigned_abs() > u64::MAX.into() => self.out_of_range(text, u64::MAX),
+            number => number as u64,
+        }
+    }
+
+    /// The code of the character after a leading quote.
+    fn character(&self, text: &[u8]) -> Option<u32> {
+        let [b'\'' | b'"', rest @ ..] = text else { return None };
+        let wide = first_char(rest).filter(|_| self.shell.locale.is_utf8());
+        Some(wide.map_or(rest.first().map_or(0, |&byte| byte.into()), u32::from))
+    }
+
+    /// A C integer constant. Of a faulty one, the part before the fault counts.
+    fn constant(&mut self, text: &[u8]) -> i128 {
+        if let Some(code) = self.character(text) {
+            return code.into();
+        }
+        let (sign, unsigned) = match text.trim_ascii_start() {
+            [b'-', rest @ ..] => (-1, rest),
+            [b'+', rest @ ..] | rest => (1, rest),
+        };
+        let (radix, digits) = match unsigned {
+            [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+            [b'0', ..] => (8, unsigned),
+            _ => (10, unsigned),
+        };
+        let values = digits.iter().map_while(|&digit| char::from(digit).to_digit(radix));
+        if !text.is_empty() && values.clone().count() < digits.len().max(1) {
+            self.invalid(text);
+        }
+        sign * values
+            .fold(0i128, |sum, value| sum.saturating_mul(radix.into()).saturating_add(value.into()))
+    }
+
+    #[cold]
+    fn invalid(&mut self, text: &[u8]) {
+        let kind = match text {
+            [b'0', b'0'..=b'9', ..] => "octal ",
+            [b'0', b'x', ..] => "hex ",
+            _ => "",
+        };
+        self.status =
+            self.shell.error(format_args!("{}: invalid {kind}number", text.as_bstr())).status();
+    }
+
+    #[cold]
+    fn out_of_range<T>(&mut self, text: &[u8], nearest: T) -> T {
+        self.shell.warn(format_args!("warning: {}: Numerical result out of range", text.as_bstr()));
+        self.status |= i32::from(self.shell.posix());
+        nearest
+    }
+
+    pub(super) fn print_integer(&mut self, conversion: &Conversion, argument: &[u8]) {
+        let start = self.out.len();
+        let magnitude = if let b'd' | b'i' = conversion.letter {
+            let number = self.signed(argument);
+            self.out.extend(if number < 0 { Some(b'-') } else { conversion.sign });
+            number.unsigned_abs()
+        } else {
+            self.unsigned(argument)
+        };
+        let out = &mut self.out;
+        if conversion.alternate && magnitude != 0 && matches!(conversion.letter, b'x' | b'X') {
+            out.extend([b'0', conversion.letter]);
+        }
+        let digits = out.len();
+        match conversion.letter {
+            _ if magnitude == 0 && conversion.precision == Some(0) => {}
+            b'o' => push_digits(out, magnitude, 3, b"01234567"),
+            b'x' => push_digits(out, magnitude, 4, b"0123456789abcdef"),
+            b'X' => push_digits(out, magnitude, 4, b"0123456789ABCDEF"),
+            _ => out.extend_from_slice(itoa::Buffer::new().format(magnitude).as_bytes()),
+        }
+        match conversion.precision {
+            Some(precision) => widen(out, digits + precision, digits, b'0'),
+            None if conversion.zeroes && !conversion.left => {
+                widen(out, start + conversion.width, digits, b'0')
+            }
+            None => {}
+        }
+        if conversion.alternate && conversion.letter == b'o' && out.get(digits) != Some(&b'0') {
+            out.insert(digits, b'0');
+        }
+    }
+
+    pub(super) fn print_float(&mut self, conversion: &Conversion, argument: &[u8]) {
+        let code = self.character(argument).map(|code| code.to_string());
+        let (text, start) = (code.as_ref().map_or(argument, String::as_bytes), self.out.len());
+        if aish_sys::float::format(
+            &mut self.out,
+            text,
+            conversion.alternate,
+            conversion.precision,
+            conversion.letter,
+        ) < text.len()
+        {
+            self.invalid(text);
+        }
+        let out = &mut self.out;
+        if let Some(sign) = conversion.sign.filter(|_| out.get(start) != Some(&b'-')) {
+            out.insert(start, sign);
+        }
+        // Infinity has no digits, and is padded with blanks.
+        if let Some(digits) = out[start..]
+            .iter()
+            .position(u8::is_ascii_digit)
+            .filter(|_| conversion.zeroes && !conversion.left)
+        {
+            let prefix = if matches!(conversion.letter, b'a' | b'A') { "0x".len() } else { 0 };
+            widen(out, start + conversion.width, start + digits + prefix, b'0');
+        }
+    }
+}
+
+/// For a radix of `bits` bits a digit.
+fn push_digits(out: &mut Vec<u8>, number: u64, bits: u32, alphabet: &[u8]) {
+    let places = (0..=number.max(1).ilog2() / bits).rev();
+    out.extend(
+        places.map(|place| alphabet[(number >> (place * bits)) as usize & ((1 << bits) - 1)]),
+    );
+}

@@ -1,0 +1,138 @@
+//! Getting one logical line: delimiters, backslashes, counts, time limits and signals.
+
+use super::terminal::Modes;
+use crate::{Flow, Shell, Status, Unwind, input};
+use aish_sys::{Errno, fd, read_ahead, signal};
+use nix::poll::{PollFd, PollFlags};
+use std::os::fd::RawFd;
+use std::time::{Duration, Instant};
+
+const TIMED_OUT: Status = 128 + libc::SIGALRM;
+
+pub struct Input {
+    pub source: RawFd,
+    pub deadline: Option<Instant>,
+    pub modes: Option<Box<Modes>>,
+}
+
+#[derive(Default)]
+pub struct Line {
+    pub text: Vec<u8>,
+    /// The places in `text` that a backslash quoted, in order.
+    pub quoted: Vec<usize>,
+    raw: bool,
+    delimiter: Option<u8>,
+    /// How many more characters may be begun.
+    room: Option<usize>,
+    utf8: bool,
+    /// How many bytes the last character still lacks.
+    owed: u32,
+    after_backslash: bool,
+}
+
+impl Line {
+    pub fn new(raw: bool, delimiter: Option<u8>) -> Line {
+        Line { raw, delimiter, ..Line::default() }
+    }
+
+    pub fn limit(&mut self, characters: usize, utf8: bool) {
+        (self.room, self.utf8) = (Some(characters), utf8);
+    }
+
+    /// Gives `read`'s status.
+    #[inline]
+    pub fn read(&mut self, shell: &mut Shell, input: &Input) -> Flow<Status> {
+        while self.room != Some(0) || self.owed > 0 {
+            let (start, limit) =
+                (self.text.len(), self.room.map_or(usize::MAX, |room| room.max(1)));
+            let ready = input.deadline.map_or(Ok(true), |end| {
+                wait(input.source, end.saturating_duration_since(Instant::now()))
+            });
+            let count = match ready {
+                Ok(false) => return Ok(TIMED_OUT),
+                _ => ready.and_then(|_| {
+                    input::read_some(input.source, self.delimiter, limit, &mut self.text)
+                }),
+            };
+            match count {
+                Ok(0) => return Ok(1),
+                Ok(_) if self.digest(start) => break,
+                // Input that never stops must not outlast the time limit, or Ctrl-C.
+                Ok(_)
+                    if input.deadline.is_some_and(|end| end < Instant::now())
+                        && !read_ahead::has_input(input.source) =>
+                {
+                    return Ok(TIMED_OUT);
+                }
+                Ok(_) if signal::pending().is_empty() => {}
+                Ok(_) | Err(Errno::EINTR) => interrupted(shell, input)?,
+                Err(errno) => {
+                    return Err(shell.system_error(format!("read error: {}", input.source), errno));
+                }
+            }
+        }
+        Ok(0)
+    }
+
+    /// Processes the bytes that have been added from `start` on, and says whether the line has ended.
+    #[inline]
+    pub fn digest(&mut self, start: usize) -> bool {
+        let ends = self.text.last().copied() == self.delimiter;
+        let body = &self.text[start..self.text.len() - usize::from(ends)];
+        if self.room.is_none()
+            && !self.after_backslash
+            && memchr::memchr2(0, if self.raw { 0 } else { b'\\' }, body).is_none()
+        {
+            self.text.truncate(start + body.len());
+            return ends;
+        }
+        self.text.split_off(start).into_iter().any(|byte| self.accept(byte))
+    }
+
+    fn accept(&mut self, byte: u8) -> bool {
+        let quoted = std::mem::take(&mut self.after_backslash);
+        match byte {
+            b'\n' if quoted => {}
+            b'\\' if !quoted && !self.raw => self.after_backslash = true,
+            _ if !quoted && Some(byte) == self.delimiter => return true,
+            0 => {}
+            _ => {
+                self.quoted.extend(quoted.then_some(self.text.len()));
+                self.text.push(byte);
+                self.count(byte);
+            }
+        }
+        false
+    }
+
+    fn count(&mut self, byte: u8) {
+        match byte.leading_ones() {
+            1 if self.owed > 0 => self.owed -= 1,
+            width => {
+                self.owed = if self.utf8 && (2..=4).contains(&width) { width - 1 } else { 0 };
+                self.room = self.room.map(|room| room.saturating_sub(1));
+            }
+        }
+    }
+}
+
+/// Runs the traps that are due. As in bash, reading then goes on, except in POSIX mode.
+#[cold]
+fn interrupted(shell: &mut Shell, input: &Input) -> Flow<()> {
+    if let Some(fatal) = input.modes.as_ref().and_then(|modes| modes.held_signal()) {
+        return Err(Unwind::Exit(128 + fatal as u8));
+    }
+    let trapped =
+        signal::pending().find(|&signal| signal != libc::SIGCHLD && shell.has_trap(signal));
+    shell.run_pending_traps()?;
+    trapped
+        .filter(|_| shell.posix())
+        .map_or(Ok(()), |signal| Err(Unwind::Error(128 + signal as u8)))
+}
+
+/// Whether input, or its end, comes in time.
+pub fn wait(source: RawFd, limit: Duration) -> Result<bool, Errno> {
+    let mut wanted = [PollFd::new(fd::borrow(source), PollFlags::POLLIN)];
+    Ok(read_ahead::has_input(source)
+        || nix::poll::ppoll(&mut wanted, Some(limit.into()), None)? > 0)
+}

@@ -1,0 +1,99 @@
+//! Who called what: functions, sourced files and their arguments.
+
+use crate::options::Options;
+use crate::{Flow, Shell};
+use std::rc::Rc;
+
+/// How deeply functions, `eval`, `source` and traps may nest.
+pub const MAX_DEPTH: u32 = 20_000;
+
+/// `$1` and onward. Shifting only moves the start.
+#[derive(Clone, Default)]
+pub struct Positionals {
+    items: Vec<Vec<u8>>,
+    start: usize,
+}
+
+impl Positionals {
+    /// The items from `start` onward.
+    pub fn new(items: Vec<Vec<u8>>, start: usize) -> Self {
+        Positionals { items, start }
+    }
+
+    #[inline]
+    pub fn all(&self) -> &[Vec<u8>] {
+        &self.items[self.start..]
+    }
+
+    /// False if there are fewer than `count`.
+    pub fn shift(&mut self, count: usize) -> bool {
+        let possible = count <= self.all().len();
+        self.start += if possible { count } else { 0 };
+        possible
+    }
+
+    /// The last item, shifted or not.
+    pub(crate) fn into_last(mut self) -> Vec<u8> {
+        self.items.pop().unwrap_or_default()
+    }
+}
+
+pub struct Frame {
+    /// `None` for a sourced file.
+    pub function: Option<Rc<[u8]>>,
+    /// Where the running code was read from, if from a file.
+    pub file: Option<Rc<[u8]>>,
+    pub call_line: u32,
+    pub caller_positionals: Option<Positionals>,
+    /// What `local -` saved.
+    pub options: Option<Options>,
+}
+
+#[derive(Default)]
+pub struct CallStack {
+    /// Outermost first.
+    pub frames: Vec<Frame>,
+    pub script: Option<Rc<[u8]>>,
+    depth: u32,
+}
+
+impl CallStack {
+    pub fn file(&self) -> Option<&Rc<[u8]>> {
+        self.frames.last().map_or(self.script.as_ref(), |frame| frame.file.as_ref())
+    }
+
+    pub fn in_function(&self) -> bool {
+        self.frames.iter().any(|frame| frame.function.is_some())
+    }
+
+    /// `FUNCNAME`, `BASH_SOURCE` and `BASH_LINENO` of each frame, innermost first.
+    pub fn backtrace(&self) -> impl Iterator<Item = (&[u8], &[u8], u32)> {
+        let frames = self.frames.iter().rev().map(|frame| {
+            let name = frame.function.as_deref().unwrap_or(b"source");
+            (name, frame.file.as_deref().unwrap_or(b"main"), frame.call_line)
+        });
+        frames.chain(self.script.as_deref().map(|script| (&b"main"[..], script, 0)))
+    }
+}
+
+impl Shell {
+    /// Runs something that may recurse without bound, on a stack that is big enough.
+    #[inline]
+    pub(crate) fn deeper<T>(&mut self, run: impl FnOnce(&mut Shell) -> Flow<T>) -> Flow<T> {
+        // Finding the stack's end is slow the first time, so shallow programs never ask.
+        const SHALLOW: u32 = 48;
+        const NEEDED: usize = 2 << 20;
+        if self.calls.depth >= MAX_DEPTH {
+            self.warn(format_args!("maximum nesting level exceeded ({MAX_DEPTH})"));
+            return Err(self.fatal(1));
+        }
+        self.calls.depth += 1;
+        let result = if self.calls.depth < SHALLOW {
+            run(self)
+        } else {
+            stacker::maybe_grow(NEEDED, 8 * NEEDED, || run(self))
+        };
+        self.calls.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,70 @@
+//! The form that runs: the tree with its names interned and its words, patterns and arithmetic
+//! prepared. A command is compiled when it is first reached, so code that never runs costs nothing.
+
+mod arithmetic;
+mod command;
+mod parameter;
+mod simple;
+mod word;
+
+pub use arithmetic::{Arithmetic, Index};
+pub use command::{Arm, Code, Condition, Iteration, Redirect, RedirectTarget};
+pub use parameter::{Operation, Parameter, Source, Subscript};
+pub use simple::{
+    Argument, ArrayArgument, Assigned, Assignment, Element, Operand, Shortcut, Simple,
+};
+pub use word::{Context, PatternWord, Piece, Quoting, Shape, Word};
+
+use crate::Shell;
+use crate::execute::Effects;
+use aish_syntax::ast::Command;
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+pub struct Node {
+    pub source: Rc<Command>,
+    code: OnceCell<Code>,
+}
+
+impl Node {
+    pub fn new(source: &Rc<Command>) -> Node {
+        Node { source: source.clone(), code: OnceCell::new() }
+    }
+
+    #[inline]
+    pub fn code(&self, shell: &mut Shell) -> &Code {
+        self.code.get_or_init(|| Compiler::new(shell).command(&self.source))
+    }
+}
+
+/// The commands of `$(...)` or `(...)`.
+pub struct Subshell {
+    pub body: Node,
+    pub effects: OnceCell<Effects>,
+    /// Whether it can run without a fork, and the generation of commands for which that holds.
+    pub verdict: Cell<Option<(u32, bool)>>,
+}
+
+impl Subshell {
+    pub fn new(source: &Rc<Command>) -> Box<Subshell> {
+        Box::new(Subshell {
+            body: Node::new(source),
+            effects: OnceCell::new(),
+            verdict: Cell::new(None),
+        })
+    }
+}
+
+pub struct Compiler<'a> {
+    shell: &'a mut Shell,
+    /// Whether any word so far holds a process substitution.
+    substitutes_processes: bool,
+    /// Whether expanding any word so far can change the shell's state, fail or run commands.
+    has_effects: bool,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(shell: &'a mut Shell) -> Self {
+        Compiler { shell, substitutes_processes: false, has_effects: false }
+    }
+}

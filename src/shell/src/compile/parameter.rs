@@ -1,0 +1,127 @@
+//! Parameter expansions.
+
+use super::{Arithmetic, Compiler, Context, Index, PatternWord, Piece, Shape, Word};
+use crate::variables::VarId;
+use aish_syntax::ast::{self, LetterCase, ParameterName, ReplacePlace, TestKind};
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    Variable(VarId),
+    /// `$0`, `$1`, ...
+    Positional(usize),
+    Special(u8),
+}
+
+pub enum Subscript {
+    All { joined: bool },
+    One(Box<Index>),
+}
+
+pub struct Parameter {
+    pub source: Source,
+    pub subscript: Option<Subscript>,
+    pub indirect: bool,
+    pub operation: Operation,
+}
+
+/// As in the syntax tree.
+#[repr(u8)]
+pub enum Operation {
+    None,
+    Length,
+    Keys,
+    Names { joined: bool },
+    Test { kind: TestKind, colon: bool, word: Word },
+    Trim { suffix: bool, longest: bool, pattern: PatternWord },
+    Replace { place: ReplacePlace, pattern: PatternWord, replacement: Word },
+    Slice { offset: Box<Arithmetic>, length: Option<Box<Arithmetic>> },
+    ChangeCase { to: LetterCase, all: bool, pattern: Option<PatternWord> },
+    Transform(u8),
+}
+
+impl Parameter {
+    /// Whether it can be other than one field even in double quotes.
+    pub(super) fn may_give_fields(&self) -> bool {
+        let is_list = self.indirect
+            || matches!(self.source, Source::Special(b'@'))
+            || matches!(self.subscript, Some(Subscript::All { joined: false }));
+        let gives_fields =
+            |piece: &Piece| matches!(piece, Piece::Parameter(_, inner) if inner.may_give_fields());
+        match &self.operation {
+            Operation::Length => false,
+            Operation::Names { joined } => !joined,
+            Operation::Test { word, .. } => is_list || word.pieces.iter().any(gives_fields),
+            _ => is_list,
+        }
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn parameter(&mut self, parameter: &ast::Parameter, context: Context) -> Piece {
+        let source = match &parameter.name {
+            ParameterName::Variable(name) => Source::Variable(self.shell.variables.intern(name)),
+            ParameterName::Positional(number) => Source::Positional(*number),
+            ParameterName::Special(letter) => Source::Special(*letter),
+        };
+        // The values that the shell works out differ from one process to another.
+        self.has_effects |=
+            parameter.indirect || matches!(source, Source::Variable(id) if id.may_be_dynamic());
+        let plain =
+            parameter.subscript.is_none() && !parameter.indirect && parameter.operation.is_none();
+        match source {
+            Source::Variable(id) if plain => return Piece::Variable(context.expansion(), id),
+            Source::Positional(number @ 1..) if plain => {
+                return Piece::Positional(context.expansion(), number - 1);
+            }
+            _ => {}
+        }
+        let subscript = parameter.subscript.as_ref().map(|subscript| match subscript {
+            ast::Subscript::All { joined } => Subscript::All { joined: *joined },
+            ast::Subscript::One(word) => Subscript::One(self.index(word)),
+        });
+        let operation = parameter
+            .operation
+            .as_ref()
+            .map_or(Operation::None, |operation| self.operation(operation, context));
+        Piece::Parameter(
+            context.expansion(),
+            Box::new(Parameter { source, subscript, indirect: parameter.indirect, operation }),
+        )
+    }
+
+    fn operation(&mut self, operation: &ast::Operation, context: Context) -> Operation {
+        match *operation {
+            ast::Operation::Length => Operation::Length,
+            ast::Operation::Keys => Operation::Keys,
+            ast::Operation::Names { joined } => Operation::Names { joined },
+            ast::Operation::Test { kind, colon, ref word } => {
+                self.has_effects |= matches!(kind, TestKind::Assign | TestKind::Error);
+                let word = self.word(word, Context { literal: context.expansion(), ..context });
+                Operation::Test { kind, colon, word }
+            }
+            ast::Operation::Trim { suffix, longest, ref pattern } => {
+                Operation::Trim { suffix, longest, pattern: self.pattern(pattern) }
+            }
+            ast::Operation::Replace { place, ref pattern, ref replacement } => {
+                let replacement = match replacement {
+                    Some(word) => self.word(word, Context::PLAIN),
+                    None => Word { pieces: Vec::new(), shape: Shape::Single },
+                };
+                Operation::Replace { place, pattern: self.pattern(pattern), replacement }
+            }
+            ast::Operation::Slice { ref offset, ref length } => Operation::Slice {
+                offset: Box::new(self.arithmetic(offset)),
+                length: length.as_ref().map(|length| Box::new(self.arithmetic(length))),
+            },
+            ast::Operation::ChangeCase { to, all, ref pattern } => Operation::ChangeCase {
+                to,
+                all,
+                pattern: (!pattern.parts.is_empty()).then(|| self.pattern(pattern)),
+            },
+            ast::Operation::Transform(letter) => {
+                self.has_effects = true;
+                Operation::Transform(letter)
+            }
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Simple commands, and the shortcuts that the commonest ones can take.
+
+use super::word::push_text;
+use super::{Compiler, Context, Index, Operation, Piece, Quoting, Redirect, Shape, Source, Word};
+use crate::commands::CommandId;
+use crate::variables::{ArrayItem, Scalar, VarId, parse_decimal};
+use aish_syntax::ast::{self, Comparison};
+use aish_syntax::brace;
+
+pub struct Simple {
+    pub assignments: Vec<Assignment>,
+    pub arguments: Vec<Argument>,
+    pub redirects: Vec<Redirect>,
+    /// The command's name, when that is the same every time.
+    pub name: Option<CommandId>,
+    pub shortcut: Option<Shortcut>,
+    /// Whether its words can be expanded in the parent of the process that will run it.
+    pub pure: bool,
+}
+
+pub enum Argument {
+    Word(Word),
+    /// `name=(...)` as an operand of `declare` and its kin.
+    Array {
+        id: VarId,
+        append: bool,
+        elements: Vec<Element>,
+    },
+}
+
+/// An `Argument::Array` once expanded. Its field holds only the `name=`.
+pub struct ArrayArgument {
+    /// How many fields follow it, which `command` and `builtin` do not change.
+    pub from_end: usize,
+    pub items: Vec<ArrayItem>,
+}
+
+pub struct Assignment {
+    pub id: VarId,
+    pub index: Option<Box<Index>>,
+    pub append: bool,
+    pub value: Assigned,
+}
+
+pub enum Assigned {
+    Scalar(Word),
+    Array(Vec<Element>),
+}
+
+pub struct Element {
+    pub key: Option<Word>,
+    pub append: bool,
+    pub value: Word,
+}
+
+/// A way to do what a builtin would without making its arguments. It holds while the name still
+/// means that builtin.
+pub enum Shortcut {
+    /// `[ a = b ]`, `[ a -lt b ]`, and `[ -n a ]` as a comparison with nothing.
+    Test { left: Operand, comparison: Comparison, right: Operand },
+    /// `local a b=value`
+    Local(Vec<(VarId, Option<Word>)>),
+}
+
+/// An argument of `test` that can be read without changing anything.
+#[repr(u8)]
+pub enum Operand {
+    Constant(Scalar),
+    Variable(Quoting, VarId),
+    Positional(Quoting, usize),
+    /// `$#`
+    Count(Quoting),
+}
+
+fn operand(word: &Word) -> Option<Operand> {
+    if let Some(text) = word.constant() {
+        return Some(Operand::Constant(
+            parse_decimal(text).map_or_else(|| text.into(), Scalar::Integer),
+        ));
+    }
+    match &word.pieces[..] {
+        [Piece::Variable(quoting, id)] => Some(Operand::Variable(*quoting, *id)),
+        [Piece::Positional(quoting, index)] => Some(Operand::Positional(*quoting, *index)),
+        [Piece::Parameter(quoting, parameter)] if !parameter.indirect => {
+            let is_count = matches!(
+                (parameter.source, &parameter.operation),
+                (Source::Special(b'#'), Operation::None)
+            );
+            is_count.then_some(Operand::Count(*quoting))
+        }
+        _ => None,
+    }
+}
+
+fn test_shortcut(arguments: &[Argument]) -> Option<Shortcut> {
+    use Argument::Word as W;
+    let (left, comparison, right) = match arguments {
+        [W(left), W(operator), W(right)] => {
+            (left, Comparison::from_operator(operator.constant()?)?, operand(right)?)
+        }
+        [W(operator), W(text)] => match operator.constant()? {
+            b"-n" => (text, Comparison::Different, Operand::Constant(Scalar::EMPTY)),
+            b"-z" => (text, Comparison::Same, Operand::Constant(Scalar::EMPTY)),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(Shortcut::Test { left: operand(left)?, comparison, right })
+}
+
+impl Compiler<'_> {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &[ast::Assignment],
+        words: &[ast::Argument],
+        redirects: &[ast::Redirect],
+    ) -> Simple {
+        let assignments: Vec<_> =
+            assignments.iter().map(|assignment| self.assignment(assignment)).collect();
+        let arguments: Vec<_> = words.iter().map(|word| self.argument(word)).collect();
+        let redirects = self.redirects(redirects);
+        let name = match arguments.first() {
+            Some(Argument::Word(word)) => word.constant(),
+            _ => None,
+        };
+        let shortcut = match (name, &arguments[..]) {
+            _ if !assignments.is_empty() || !redirects.is_empty() => None,
+            (Some(b"["), [_, inner @ .., Argument::Word(end)]) if end.constant() == Some(b"]") => {
+                test_shortcut(inner)
+            }
+            (Some(b"test"), [_, operands @ ..]) => test_shortcut(operands),
+            (Some(b"local"), [_, _, ..]) => self.local_shortcut(&words[1..]),
+            _ => None,
+        };
+        let name = name.map(|name| self.shell.commands.intern(name));
+        Simple { assignments, arguments, redirects, name, shortcut, pure: !self.has_effects }
+    }
+
+    fn local_shortcut(&mut self, operands: &[ast::Argument]) -> Option<Shortcut> {
+        let locals = operands.iter().map(|operand| {
+            let (name, value) = match operand {
+                ast::Argument::Word(word) => {
+                    (word.as_literal().filter(|name| aish_syntax::is_name(name))?, None)
+                }
+                ast::Argument::Assignment(assignment) => match &**assignment {
+                    ast::Assignment {
+                        name,
+                        subscript: None,
+                        append: false,
+                        value: ast::Assigned::Scalar(value),
+                    } if !brace::has_braces(value) => {
+                        (&name[..], Some(self.word(value, Context::ASSIGNMENT)))
+                    }
+                    _ => return None,
+                },
+            };
+            Some((self.shell.variables.intern(name), value))
+        });
+        locals.collect::<Option<_>>().map(Shortcut::Local)
+    }
+
+    fn argument(&mut self, argument: &ast::Argument) -> Argument {
+        let assignment = match argument {
+            ast::Argument::Word(word) => return Argument::Word(self.fields(word)),
+            ast::Argument::Assignment(assignment) => assignment,
+        };
+        match &assignment.value {
+            ast::Assigned::Array(elements) if assignment.subscript.is_none() => {
+                let id = self.shell.variables.intern(&assignment.name);
+                Argument::Array { id, append: assignment.append, elements: self.elements(elements) }
+            }
+            ast::Assigned::Scalar(value) if !brace::has_braces(value) => {
+                let mut pieces = Vec::new();
+                push_text(&mut pieces, &assignment.name, Quoting::Literal);
+                if let Some(subscript) = &assignment.subscript {
+                    push_text(&mut pieces, b"[", Quoting::Literal);
+                    self.parts(&subscript.parts, Context::PLAIN, None, &mut pieces);
+                    push_text(&mut pieces, b"]", Quoting::Literal);
+                }
+                push_text(
+                    &mut pieces,
+                    if assignment.append { b"+=" } else { b"=" },
+                    Quoting::Literal,
+                );
+                self.parts(&value.parts, Context::ASSIGNMENT, Some(0), &mut pieces);
+                Argument::Word(Word { pieces, shape: Shape::Single })
+            }
+            _ => Argument::Word(self.fields(&assignment.to_word())),
+        }
+    }
+
+    pub(super) fn assignment(&mut self, assignment: &ast::Assignment) -> Assignment {
+        let id = self.shell.variables.intern(&assignment.name);
+        let index = assignment.subscript.as_ref().map(|subscript| self.index(subscript));
+        let value = match &assignment.value {
+            ast::Assigned::Scalar(word) => Assigned::Scalar(self.word(word, Context::ASSIGNMENT)),
+            ast::Assigned::Array(elements) => Assigned::Array(self.elements(elements)),
+        };
+        Assignment { id, index, append: assignment.append, value }
+    }
+
+    pub fn elements(&mut self, elements: &[ast::Element]) -> Vec<Element> {
+        let compile = |element: &ast::Element| Element {
+            key: element.key.as_ref().map(|key| self.word(key, Context::PLAIN)),
+            append: element.append,
+            value: match element.key {
+                Some(_) => self.word(&element.value, Context::ASSIGNMENT),
+                None => self.fields(&element.value),
+            },
+        };
+        elements.iter().map(compile).collect()
+    }
+}

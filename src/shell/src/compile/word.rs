@@ -1,0 +1,259 @@
+//! Words, as flat lists of pieces.
+
+use super::{Arithmetic, Compiler, Parameter, Subshell};
+use crate::pattern::{self, Pattern};
+use crate::variables::VarId;
+use aish_syntax::ast::{self, Part, Text};
+use aish_syntax::{brace, escape};
+use bstr::ByteSlice;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// What may still happen to a piece of text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quoting {
+    /// Written without quotes: it may be a pattern.
+    Literal,
+    /// The result of an unquoted expansion: it is split, and may be a pattern.
+    Expanded,
+    Quoted,
+}
+
+#[repr(u8)]
+pub enum Piece {
+    Text(Quoting, Vec<u8>),
+    /// `$name`
+    Variable(Quoting, VarId),
+    /// `$1`, as its index among the arguments.
+    Positional(Quoting, usize),
+    Parameter(Quoting, Box<Parameter>),
+    Arithmetic(Quoting, Box<Arithmetic>),
+    Command(Quoting, Box<Subshell>),
+    Process {
+        writable: bool,
+        body: Box<Subshell>,
+    },
+    /// What follows the tilde.
+    Tilde(Text),
+    BadSubstitution(Text),
+    /// Backquotes that hold a syntax error.
+    BadCommand(Quoting, Box<str>),
+}
+
+/// How much work it takes to turn a word into fields.
+pub enum Shape {
+    /// Always exactly one field.
+    Single,
+    General,
+    /// As written, for brace expansion.
+    Braces(Box<ast::Word>),
+}
+
+pub struct Word {
+    pub pieces: Vec<Piece>,
+    pub shape: Shape,
+}
+
+impl Word {
+    /// Its text, if that is all there is to it. In a pattern it may still be special.
+    pub fn text(&self) -> Option<&[u8]> {
+        match &self.pieces[..] {
+            [Piece::Text(_, text)] => Some(text),
+            [] => Some(b""),
+            _ => None,
+        }
+    }
+
+    /// The one field that it always gives.
+    pub fn constant(&self) -> Option<&[u8]> {
+        self.text().filter(|_| matches!(self.shape, Shape::Single))
+    }
+}
+
+/// A pattern's text and flags, and what they compiled to.
+type Compiled = (Vec<u8>, pattern::Flags, Rc<Pattern>);
+
+pub struct PatternWord {
+    pub word: Word,
+    pub constant: bool,
+    pub last: RefCell<Option<Compiled>>,
+}
+
+/// Where a word stands.
+#[derive(Clone, Copy)]
+pub struct Context {
+    /// How its literals count.
+    pub literal: Quoting,
+    /// Whether a tilde also expands after a colon.
+    pub assignment: bool,
+}
+
+impl Context {
+    pub const PLAIN: Context = Context { literal: Quoting::Literal, assignment: false };
+    pub const ASSIGNMENT: Context = Context { literal: Quoting::Literal, assignment: true };
+    pub const QUOTED: Context = Context { literal: Quoting::Quoted, assignment: false };
+
+    pub(super) fn expansion(self) -> Quoting {
+        if self.literal == Quoting::Quoted { Quoting::Quoted } else { Quoting::Expanded }
+    }
+}
+
+pub(super) fn push_text(pieces: &mut Vec<Piece>, text: &[u8], quoting: Quoting) {
+    match pieces.last_mut() {
+        Some(Piece::Text(same, last)) if *same == quoting => last.extend_from_slice(text),
+        _ if text.is_empty() && quoting != Quoting::Quoted => {}
+        _ => pieces.push(Piece::Text(quoting, text.to_vec())),
+    }
+}
+
+/// The length of the `name=` that a word starts with.
+fn assignment_prefix(text: &[u8]) -> Option<usize> {
+    let equals = text.iter().position(|&byte| byte == b'=')?;
+    aish_syntax::is_name(&text[..equals]).then_some(equals + 1)
+}
+
+fn is_one_field(piece: &Piece, alone: bool) -> bool {
+    match piece {
+        Piece::Text(Quoting::Literal, text) => {
+            !text.iter().any(|byte| matches!(byte, b'*' | b'?' | b'[' | b'('))
+                || alone && !pattern::has_wildcards(text, true)
+        }
+        Piece::Parameter(quoting, parameter) => {
+            *quoting == Quoting::Quoted && !parameter.may_give_fields()
+        }
+        Piece::Text(quoting, _)
+        | Piece::Variable(quoting, _)
+        | Piece::Positional(quoting, _)
+        | Piece::Arithmetic(quoting, _)
+        | Piece::Command(quoting, _)
+        | Piece::BadCommand(quoting, _) => *quoting == Quoting::Quoted,
+        Piece::Process { .. } | Piece::Tilde(_) | Piece::BadSubstitution(_) => true,
+    }
+}
+
+impl Compiler<'_> {
+    /// A word that is neither split nor matched against files.
+    pub fn word(&mut self, word: &ast::Word, context: Context) -> Word {
+        let mut pieces = Vec::with_capacity(word.parts.len());
+        self.parts(&word.parts, context, Some(0), &mut pieces);
+        Word { pieces, shape: Shape::Single }
+    }
+
+    /// A word that becomes fields.
+    pub fn fields(&mut self, word: &ast::Word) -> Word {
+        let mut compiled = self.fields_without_braces(word);
+        if brace::has_braces(word) {
+            compiled.shape = Shape::Braces(Box::new(word.clone()));
+        }
+        compiled
+    }
+
+    pub fn fields_without_braces(&mut self, word: &ast::Word) -> Word {
+        // bash expands tildes in any argument that looks like an assignment.
+        let value_start = match word.parts.first() {
+            Some(Part::Literal(text)) if !self.shell.posix() => assignment_prefix(text),
+            _ => None,
+        };
+        let context = if value_start.is_some() { Context::ASSIGNMENT } else { Context::PLAIN };
+        let mut pieces = Vec::with_capacity(word.parts.len());
+        self.parts(&word.parts, context, value_start.or(Some(0)), &mut pieces);
+        let single =
+            !pieces.is_empty() && pieces.iter().all(|piece| is_one_field(piece, pieces.len() == 1));
+        Word { pieces, shape: if single { Shape::Single } else { Shape::General } }
+    }
+
+    pub(super) fn pattern(&mut self, word: &ast::Word) -> PatternWord {
+        let word = self.word(word, Context::PLAIN);
+        let constant = word.pieces.iter().all(|piece| matches!(piece, Piece::Text(..)));
+        PatternWord { word, constant, last: RefCell::new(None) }
+    }
+
+    /// `tilde_at` is where in the first part a tilde prefix may start.
+    pub(super) fn parts(
+        &mut self,
+        parts: &[Part],
+        context: Context,
+        mut tilde_at: Option<usize>,
+        pieces: &mut Vec<Piece>,
+    ) {
+        for (index, part) in parts.iter().enumerate() {
+            match part {
+                Part::Literal(text)
+                    if context.literal != Quoting::Quoted && text.contains(&b'~') =>
+                {
+                    literal_with_tildes(text, context, tilde_at, index + 1 == parts.len(), pieces);
+                }
+                _ => self.part(part, context, pieces),
+            }
+            tilde_at = None;
+        }
+    }
+
+    fn part(&mut self, part: &Part, context: Context, pieces: &mut Vec<Piece>) {
+        let quoting = context.expansion();
+        let piece = match part {
+            Part::Literal(text) => return push_text(pieces, text, context.literal),
+            Part::Escaped(text) | Part::SingleQuoted(text) => {
+                return push_text(pieces, text, Quoting::Quoted);
+            }
+            Part::DollarQuoted(text) => {
+                let mut decoded = Vec::new();
+                escape::decode(
+                    &mut decoded,
+                    text,
+                    escape::Style::DollarQuote,
+                    self.shell.locale.is_utf8(),
+                );
+                return push_text(
+                    pieces,
+                    decoded.split_str("\0").next().unwrap_or_default(),
+                    Quoting::Quoted,
+                );
+            }
+            Part::DoubleQuoted(inner) if inner.is_empty() => {
+                return push_text(pieces, b"", Quoting::Quoted);
+            }
+            Part::DoubleQuoted(inner) => return self.parts(inner, Context::QUOTED, None, pieces),
+            Part::Parameter(parameter) => return pieces.push(self.parameter(parameter, context)),
+            Part::Arithmetic(word) => Piece::Arithmetic(quoting, Box::new(self.arithmetic(word))),
+            Part::Command(body) => Piece::Command(quoting, Subshell::new(body)),
+            Part::Backquoted(backquoted) => match &backquoted.body {
+                Ok(body) => Piece::Command(quoting, Subshell::new(body)),
+                Err(message) => Piece::BadCommand(quoting, message[..].into()),
+            },
+            Part::Process { writable, body } => {
+                self.substitutes_processes = true;
+                Piece::Process { writable: *writable, body: Subshell::new(body) }
+            }
+            Part::BadSubstitution(text) => Piece::BadSubstitution(text.clone()),
+        };
+        self.has_effects = true;
+        pieces.push(piece);
+    }
+}
+
+/// A tilde prefix must end within the literal, or with the word.
+fn literal_with_tildes(
+    text: &[u8],
+    context: Context,
+    tilde_at: Option<usize>,
+    ends_word: bool,
+    pieces: &mut Vec<Piece>,
+) {
+    let mut done = 0;
+    for tilde in text.find_iter("~") {
+        let may_start =
+            Some(tilde) == tilde_at || context.assignment && text[..tilde].ends_with(b":");
+        let ends = if context.assignment { "/:" } else { "/" };
+        let end = text[tilde..]
+            .find_byteset(ends)
+            .map(|length| tilde + length)
+            .or(ends_word.then_some(text.len()));
+        if let Some(end) = end.filter(|_| may_start && tilde >= done) {
+            push_text(pieces, &text[done..tilde], context.literal);
+            pieces.push(Piece::Tilde(Text::from_slice(&text[tilde + 1..end])));
+            done = end;
+        }
+    }
+    push_text(pieces, &text[done..], context.literal);
+}

@@ -1,0 +1,157 @@
+//! Assignments: on their own, and before a command's name.
+
+use crate::compile::{Assigned, Assignment, Element, Piece};
+use crate::variables::{ArrayItem, Attributes, Place, Scalar, ScopeKind, Selector, Value, VarId};
+use crate::{Flow, Opt, Shell, Status, Unwind};
+use smallvec::SmallVec;
+
+/// The values of the assignments before a command's name.
+pub(super) type Temporaries = SmallVec<[(VarId, Scalar); 2]>;
+
+/// What `name="$name..."` adds, provided that expanding it cannot change the variable.
+fn appended_to(id: VarId, pieces: &[Piece]) -> Option<&[Piece]> {
+    let is_inert = |piece: &Piece| {
+        matches!(
+            piece,
+            Piece::Text(..) | Piece::Variable(..) | Piece::Positional(..) | Piece::Command(..)
+        )
+    };
+    match pieces {
+        [Piece::Variable(_, first), rest @ ..] if *first == id && rest.iter().all(is_inert) => {
+            Some(rest)
+        }
+        _ => None,
+    }
+}
+
+impl Shell {
+    #[inline]
+    pub(super) fn run_assignments(&mut self, assignments: &[Assignment]) -> Flow<Status> {
+        self.substitutions.status = 0;
+        assignments.iter().try_for_each(|assignment| self.run_assignment(assignment))?;
+        self.last_argument.clear();
+        Ok(self.substitutions.status)
+    }
+
+    #[inline]
+    pub(super) fn run_assignment(&mut self, assignment: &Assignment) -> Flow<()> {
+        match assignment {
+            Assignment { id, index: None, append: false, value: Assigned::Scalar(word) }
+                if word.pieces.len() == 1 && !self.option(Opt::XTrace) =>
+            {
+                let value = self.expand_piece_to_scalar(&word.pieces[0])?;
+                self.set(*id, value)
+            }
+            _ => self.run_other_assignment(assignment),
+        }
+    }
+
+    #[inline(never)]
+    fn run_other_assignment(&mut self, assignment: &Assignment) -> Flow<()> {
+        let (id, mut append) = (assignment.id, assignment.append);
+        let word = match (&assignment.value, &assignment.index) {
+            (Assigned::Scalar(word), _) => word,
+            (Assigned::Array(_), Some(_)) => {
+                return Err(self.variable_error(id, "cannot assign list to array member"));
+            }
+            (Assigned::Array(elements), None) => {
+                let target = self.resolve_array(id)?;
+                let items =
+                    self.expand_elements(elements, self.variables[target].value.is_associative())?;
+                self.trace_array(id, append, &items);
+                return self.assign_array(target, items, append);
+            }
+        };
+        let grows_in_place = !append
+            && assignment.index.is_none()
+            && !self.option(Opt::XTrace)
+            && matches!(self.plain_mut(id, Attributes::MEASURED), Some(Value::Scalar(_)));
+        let value = match appended_to(id, &word.pieces).filter(|_| grows_in_place) {
+            Some(added) => {
+                append = true;
+                self.expand_pieces_to_text(added)?.into()
+            }
+            None => self.expand_scalar(word)?,
+        };
+        let place = match &assignment.index {
+            None => self.resolve(id)?,
+            Some(index) => {
+                let id = self.resolve_array(id)?;
+                Place { id, selector: Selector::One(self.key(id, index)?) }
+            }
+        };
+        self.trace_assignment(assignment, &value);
+        self.assign(&place, value, append)
+    }
+
+    /// The keys and values of an associative array are not split.
+    pub(crate) fn expand_elements(
+        &mut self,
+        elements: &[Element],
+        associative: bool,
+    ) -> Flow<Vec<ArrayItem>> {
+        let (mut items, mut fields) = (Vec::with_capacity(elements.len()), Vec::new());
+        for Element { key, append, value } in elements {
+            if key.is_none() && !associative {
+                self.expand_fields(value, &mut fields)?;
+                items.extend(fields.drain(..).map(|field| ArrayItem::unkeyed(field.into())));
+            } else {
+                let key = key.as_ref().map(|key| self.expand_text(key)).transpose()?;
+                items.push(ArrayItem { key, append: *append, value: self.expand_scalar(value)? });
+            }
+        }
+        Ok(items)
+    }
+
+    /// Each assignment sees those before it, but none stays in force: redirections must not see them.
+    pub(super) fn expand_temporaries(&mut self, assignments: &[Assignment]) -> Flow<Temporaries> {
+        let mut values = Temporaries::new();
+        self.variables.push_scope(ScopeKind::Temporary);
+        let result = assignments.iter().enumerate().try_for_each(|(index, assignment)| {
+            let Some((id, value)) = self.expand_temporary(assignment)? else { return Ok(()) };
+            if index + 1 < assignments.len() {
+                self.bind_temporary(id, value.clone());
+            }
+            values.push((id, value));
+            Ok(())
+        });
+        self.pop_scope();
+        result.map(|()| values)
+    }
+
+    /// `None` for one that bash reports, and then runs the command without.
+    fn expand_temporary(&mut self, assignment: &Assignment) -> Flow<Option<(VarId, Scalar)>> {
+        let mut value = match &assignment.value {
+            Assigned::Scalar(word) => self.expand_scalar(word)?,
+            Assigned::Array(elements) => {
+                let items = self.expand_elements(elements, true)?;
+                [&b"("[..], &bstr::join(" ", items.iter().map(|item| item.value.text())), b")"]
+                    .concat()
+                    .into()
+            }
+        };
+        self.trace_assignment(assignment, &value);
+        let id = self.resolve(assignment.id)?.id;
+        let allowed = match assignment.index {
+            Some(_) => Err(self.variable_error(id, "an element cannot be put in the environment")),
+            None => self.check_writable(id),
+        };
+        match allowed {
+            Err(Unwind::Error(_)) if !self.posix() => return Ok(None),
+            other => other?,
+        }
+        if assignment.append
+            && let Some(mut joined) = self.variables[id].value.first().cloned()
+        {
+            joined.append(&value.text());
+            value = joined;
+        }
+        Ok(Some((id, value)))
+    }
+
+    pub(super) fn bind_temporary(&mut self, id: VarId, value: Scalar) {
+        self.variables.make_temporary(id);
+        self.add_attributes(id, Attributes::EXPORTED);
+        self.force(id, Value::Scalar(value));
+    }
+}

@@ -1,0 +1,203 @@
+//! Commands that run in processes of their own: pipelines, subshells and background jobs.
+
+use super::redirect::default_descriptor;
+use crate::compile::{Code, Node, Redirect, RedirectTarget, Subshell, Word};
+use crate::jobs::Job;
+use crate::{Flow, Opt, Shell, Status};
+use aish_syntax::ast::{CommandKind, Descriptor, RedirectOperator as Operator};
+use aish_sys::internal::InternalFd;
+use aish_sys::process::Pid;
+use aish_sys::{Errno, fd};
+use smallvec::SmallVec;
+use std::os::fd::{AsRawFd, RawFd};
+
+/// Descriptors to copy in a child, as `(from, to)`.
+type Copies = SmallVec<[(RawFd, RawFd); 4]>;
+
+impl Shell {
+    /// The reading and writing ends of a new pipe.
+    pub(super) fn pipe(&mut self) -> Flow<(InternalFd, InternalFd)> {
+        let adopt = |(reader, writer): (RawFd, RawFd)| {
+            Ok((InternalFd::adopt(reader)?, InternalFd::adopt(writer)?))
+        };
+        fd::pipe().and_then(adopt).map_err(|errno: Errno| self.system_error("pipe", errno))
+    }
+
+    /// Starts a command as a member of a job, with the given standard input and output.
+    pub(super) fn start(
+        &mut self,
+        node: &Node,
+        job: &mut Job,
+        foreground: bool,
+        ends: [Option<&InternalFd>; 2],
+    ) -> Flow<Pid> {
+        let copies: Copies =
+            (0..).zip(ends).filter_map(|(to, from)| Some((from?.as_raw_fd(), to))).collect();
+        if foreground
+            && !job.has_own_group()
+            && let Some(pid) = self.spawn_directly(node, copies.clone())
+        {
+            job.add(pid);
+            return Ok(pid);
+        }
+        match self.fork_with(job, foreground, &copies)? {
+            Some(pid) => Ok(pid),
+            None => self.run_to_exit(node),
+        }
+    }
+
+    /// Starts a program with no fork, if all that a subshell would do first can be done here.
+    fn spawn_directly(&mut self, node: &Node, mut copies: Copies) -> Option<Pid> {
+        let Code::Simple(simple) = node.code(self) else { return None };
+        let entry = &self.commands[simple.name?];
+        let observed = [Opt::XTrace, Opt::FailGlob].iter().any(|&option| self.option(option))
+            || self.traps.watch_commands();
+        if !simple.pure
+            || !simple.assignments.is_empty()
+            || entry.function.is_some()
+            || entry.builtin.is_some()
+            || observed
+        {
+            return None;
+        }
+        let mut null = None;
+        for redirect in &simple.redirects {
+            copies.push(as_copy(redirect, &mut null)?);
+        }
+        // Whatever goes wrong is for the subshell to report, when it tries again.
+        let fields = self.silently(|shell| shell.expand_arguments(&simple.arguments)).ok()?;
+        let path = self.locate_for_subshell(simple.name?)?;
+        self.spawn(&path, &fields, &copies).ok()
+    }
+
+    /// The whole life of a forked child.
+    pub(super) fn run_to_exit(&mut self, node: &Node) -> ! {
+        let result = self.run(node, true);
+        self.exit(result.map_or_else(|unwind| unwind.status(), |()| self.status))
+    }
+
+    pub(super) fn run_subshell(
+        &mut self,
+        node: &Node,
+        subshell: &Subshell,
+        last: bool,
+    ) -> Flow<Status> {
+        if !self.jobs.controlled() && self.needs_no_fork(subshell) {
+            return self.run_isolated(subshell);
+        }
+        if last && self.traps.allow_exec() {
+            self.become_subshell();
+        } else {
+            let mut job = Job::new(Some(node.source.clone()), self);
+            if self.fork_into(&mut job, true)?.is_some() {
+                return self.wait_for_job(job);
+            }
+        }
+        self.loop_depth = 0;
+        self.run_to_exit(&subshell.body)
+    }
+
+    /// Starts each member, and gives back the reading end of the last one's output if `open_ended`.
+    fn start_members(
+        &mut self,
+        members: &[Node],
+        job: &mut Job,
+        foreground: bool,
+        open_ended: bool,
+    ) -> Flow<Option<InternalFd>> {
+        let mut input = None;
+        for (index, member) in members.iter().enumerate() {
+            if matches!(member.source.kind, CommandKind::Simple { .. }) {
+                self.announce(member)?;
+                self.traps.debug_has_run = self.traps.debug.is_some();
+            }
+            let (next, output) =
+                (open_ended || index + 1 < members.len()).then(|| self.pipe()).transpose()?.unzip();
+            let started = self.start(member, job, foreground, [input.as_ref(), output.as_ref()]);
+            self.traps.debug_has_run = false;
+            started?;
+            input = next;
+        }
+        Ok(input)
+    }
+
+    pub(super) fn run_pipeline(&mut self, node: &Node, members: &[Node]) -> Flow<()> {
+        let mut job = Job::new(Some(node.source.clone()), self);
+        let own_last =
+            members.split_last().filter(|_| self.option(Opt::LastPipe) && !self.jobs.controlled());
+        let started = self.start_members(
+            own_last.map_or(members, |split| split.1),
+            &mut job,
+            true,
+            own_last.is_some(),
+        );
+        self.jobs.foreground.push(job);
+        let own_result = match (started, own_last) {
+            (Ok(Some(input)), Some((last, _))) => self.run_reading(last, input).map(Some),
+            (started, _) => started.map(|_| None),
+        };
+        let mut statuses = self.wait_for_foreground()?;
+        statuses.extend(own_result?);
+        let status = self.pipeline_status(&statuses);
+        self.pipe_statuses = statuses.into_vec();
+        self.conclude(status)
+    }
+
+    /// Runs the last member of a pipeline in this shell.
+    fn run_reading(&mut self, node: &Node, input: InternalFd) -> Flow<Status> {
+        let undo = self.redirect_input(input)?;
+        let result = self.run(node, false);
+        self.restore(undo);
+        result.map(|()| self.status)
+    }
+
+    pub(super) fn run_background(&mut self, body: &Node) -> Flow<()> {
+        let mut job = Job::new(Some(body.source.clone()), self);
+        let started = match body.code(self) {
+            Code::Pipeline(members) => self.start_members(members, &mut job, false, false),
+            _ => self.start_members(std::slice::from_ref(body), &mut job, false, false),
+        };
+        self.add_background(job);
+        started.and_then(|_| self.conclude(0))
+    }
+
+    pub(super) fn run_coprocess(
+        &mut self,
+        node: &Node,
+        name: Option<&Word>,
+        body: &Node,
+    ) -> Flow<()> {
+        let name = name.map_or(Ok(b"COPROC".to_vec()), |name| self.expand_text(name))?;
+        self.checked_name(&name)?;
+        let ((its_input, our_output), (our_input, its_output)) = (self.pipe()?, self.pipe()?);
+        let mut job = Job::new(Some(node.source.clone()), self);
+        let pid = self.start(body, &mut job, false, [Some(&its_input), Some(&its_output)])?;
+        self.add_background(job);
+        let ends = [self.expose(&our_input)?, self.expose(&our_output)?];
+        self.set_array(&name, ends.map(i64::from))?;
+        self.set_var([&name[..], b"_PID"].concat(), i64::from(pid))?;
+        self.jobs.coprocess_ends.extend(ends);
+        self.succeed()
+    }
+}
+
+/// A redirection as a copy of a descriptor, if it is one or opens only `/dev/null`.
+fn as_copy(redirect: &Redirect, null: &mut Option<InternalFd>) -> Option<(RawFd, RawFd)> {
+    let RedirectTarget::Word(operator, word, _) = &redirect.target else { return None };
+    let to = match redirect.descriptor {
+        Descriptor::Default => default_descriptor(&redirect.target),
+        Descriptor::Number(number @ 0..fd::FIRST_PRIVATE) => number,
+        _ => return None,
+    };
+    let from = match (operator, word.constant()?) {
+        (Operator::DuplicateOutput, [digit @ b'1'..=b'9']) => RawFd::from(digit - b'0'),
+        (Operator::Read | Operator::Write | Operator::Append, path @ b"/dev/null") => {
+            if null.is_none() {
+                *null = fd::open(path, libc::O_RDWR).and_then(InternalFd::adopt).ok();
+            }
+            null.as_ref()?.as_raw_fd()
+        }
+        _ => return None,
+    };
+    Some((from, to))
+}

@@ -1,0 +1,216 @@
+//! Simple commands: expanding the words, finding what the name means, and running it.
+
+use super::assign::Temporaries;
+use crate::builtins::{Args, Builtin, Class};
+use crate::commands::{CommandId, Function};
+use crate::compile::{Argument, ArrayArgument, Simple};
+use crate::variables::ScopeKind;
+use crate::{Flow, Opt, Shell, Status, Unwind};
+use aish_sys::Errno;
+use std::rc::Rc;
+
+enum Meaning {
+    Builtin(&'static Builtin),
+    /// A special builtin, in POSIX mode.
+    Special(&'static Builtin),
+    Function(Rc<Function>),
+    Program(CommandId),
+}
+
+impl Shell {
+    #[inline]
+    pub(super) fn run_simple(&mut self, simple: &Simple, last: bool) -> Flow<Status> {
+        if let (Some(shortcut), Some(name)) = (&simple.shortcut, simple.name)
+            && let Some(status) = self.take_shortcut(name, shortcut)?
+        {
+            return Ok(status);
+        }
+        self.run_expanded(simple, last)
+    }
+
+    #[inline(never)]
+    fn run_expanded(&mut self, simple: &Simple, last: bool) -> Flow<Status> {
+        let line = self.line;
+        self.substitutions.status = 0;
+        let fields = self.expand_arguments(&simple.arguments)?;
+        self.line = line;
+        let Some(name) = fields.first() else { return self.run_without_name(simple) };
+        let id = simple.name.unwrap_or_else(|| self.commands.intern(name));
+        let meaning = self.meaning(id);
+        if simple.assignments.is_empty() && simple.redirects.is_empty() {
+            self.trace_fields(&fields);
+            let result = self.dispatch(meaning, fields, last);
+            self.keep_redirects = false;
+            return result;
+        }
+        self.run_with_setting(simple, meaning, fields, last)
+    }
+
+    #[inline]
+    pub(super) fn expand_arguments(&mut self, arguments: &[Argument]) -> Flow<Vec<Vec<u8>>> {
+        let (mut fields, mut arrays) = (Vec::with_capacity(arguments.len()), Vec::new());
+        for argument in arguments {
+            match argument {
+                Argument::Word(word) => self.expand_fields(word, &mut fields)?,
+                Argument::Array { id, append, elements } => {
+                    let has_flag = |letter| {
+                        fields
+                            .iter()
+                            .any(|field| field.starts_with(b"-") && field.contains(&letter))
+                    };
+                    let associative = has_flag(b'A')
+                        || !has_flag(b'a') && self.variables[*id].value.is_associative();
+                    arrays.push((fields.len(), self.expand_elements(elements, associative)?));
+                    fields.push(
+                        [&self.variables.name(*id)[..], if *append { b"+=" } else { b"=" }]
+                            .concat(),
+                    );
+                }
+            }
+        }
+        if !arrays.is_empty() || !self.array_arguments.is_empty() {
+            let argument =
+                |(index, items)| ArrayArgument { from_end: fields.len() - 1 - index, items };
+            self.array_arguments = arrays.into_iter().map(argument).collect();
+        }
+        Ok(fields)
+    }
+
+    #[inline]
+    fn meaning(&self, id: CommandId) -> Meaning {
+        let entry = &self.commands[id];
+        match (entry.builtin, &entry.function) {
+            (Some(builtin), _) if builtin.class == Class::Special && self.posix() => {
+                Meaning::Special(builtin)
+            }
+            (_, Some(function)) => Meaning::Function(function.clone()),
+            (Some(builtin), None) => Meaning::Builtin(builtin),
+            (None, None) => Meaning::Program(id),
+        }
+    }
+
+    fn run_without_name(&mut self, simple: &Simple) -> Flow<Status> {
+        // POSIX redirects first, and out of the assignments' sight. bash assigns first.
+        let redirect = |shell: &mut Shell| {
+            let undo = shell.redirect(&simple.redirects)?;
+            Ok(undo.map(|undo| shell.restore(undo)).is_some())
+        };
+        if self.posix() && !redirect(self)? {
+            return Ok(1);
+        }
+        simple.assignments.iter().try_for_each(|assignment| self.run_assignment(assignment))?;
+        self.last_argument.clear();
+        Ok(if self.posix() || redirect(self)? { self.substitutions.status } else { 1 })
+    }
+
+    /// Runs a command with its assignments and redirections in force.
+    #[inline(never)]
+    fn run_with_setting(
+        &mut self,
+        simple: &Simple,
+        meaning: Meaning,
+        fields: Vec<Vec<u8>>,
+        last: bool,
+    ) -> Flow<Status> {
+        let assign = |shell: &mut Shell| {
+            let temporaries = shell.expand_temporaries(&simple.assignments);
+            temporaries.inspect(|_| shell.trace_fields(&fields))
+        };
+        // POSIX redirects before it assigns, but a trace must not be redirected.
+        let early =
+            if self.posix() && !self.option(Opt::XTrace) { None } else { Some(assign(self)?) };
+        let Some(undo) = self.redirect(&simple.redirects)? else {
+            return if matches!(meaning, Meaning::Special(_)) { Err(self.fatal(1)) } else { Ok(1) };
+        };
+        let temporaries = early.map_or_else(|| assign(self), Ok);
+        let result = temporaries
+            .and_then(|temporaries| self.dispatch_with(temporaries, meaning, fields, last));
+        if !std::mem::take(&mut self.keep_redirects) {
+            self.restore(undo);
+        }
+        result
+    }
+
+    fn dispatch_with(
+        &mut self,
+        temporaries: Temporaries,
+        meaning: Meaning,
+        fields: Vec<Vec<u8>>,
+        last: bool,
+    ) -> Flow<Status> {
+        if temporaries.is_empty() {
+            return self.dispatch(meaning, fields, last);
+        }
+        let lasting = matches!(meaning, Meaning::Special(_));
+        self.variables.push_scope(ScopeKind::Temporary);
+        for (id, value) in temporaries {
+            self.bind_temporary(id, value);
+            if lasting {
+                self.variables.keep_temporary(id);
+            }
+        }
+        let result = self.dispatch(meaning, fields, last);
+        self.pop_scope();
+        result
+    }
+
+    #[inline]
+    fn dispatch(&mut self, meaning: Meaning, mut fields: Vec<Vec<u8>>, last: bool) -> Flow<Status> {
+        let result = match meaning {
+            Meaning::Function(function) => return self.call_function(&function, fields, last),
+            Meaning::Program(id) => self.run_program(id, &fields, last),
+            Meaning::Builtin(builtin) => {
+                crate::flow::error_to_status(self.run_builtin(builtin, &fields[1..]))
+            }
+            Meaning::Special(builtin) => match self.run_builtin(builtin, &fields[1..]) {
+                Err(Unwind::Error(status)) => Err(self.fatal(status)),
+                other => other,
+            },
+        };
+        self.last_argument = fields.pop().unwrap_or_default();
+        result
+    }
+
+    #[inline]
+    pub(crate) fn run_builtin(&mut self, builtin: &'static Builtin, args: &Args) -> Flow<Status> {
+        let outer = std::mem::replace(&mut self.builtin_name, builtin.name);
+        let mut result = (builtin.run)(self, args);
+        if let Err(errno) = self.flush() {
+            result = result.and(Err(self.write_failure(errno)));
+        }
+        self.builtin_name = outer;
+        result
+    }
+
+    #[cold]
+    fn write_failure(&mut self, errno: Errno) -> Unwind {
+        match errno {
+            Errno::EPIPE if self.substitutions.isolated => Unwind::Exit(128 + libc::SIGPIPE as u8),
+            _ => self.system_error("write error", errno),
+        }
+    }
+
+    /// Runs a builtin even if it is disabled or hidden by a function.
+    pub fn run_builtin_named(&mut self, name: &[u8], args: &Args) -> Flow<Status> {
+        match crate::builtins::find(name) {
+            Some(builtin) => crate::flow::error_to_status(self.run_builtin(builtin, args)),
+            None => Ok(127),
+        }
+    }
+
+    /// Runs words that are already expanded, as a simple command.
+    pub fn run_words(&mut self, words: Vec<Vec<u8>>) -> Flow<Status> {
+        let Some(name) = words.first() else { return Ok(0) };
+        let id = self.commands.intern(name);
+        self.outside_builtin(|shell| shell.dispatch(shell.meaning(id), words, false))
+    }
+
+    /// Runs commands for a builtin, whose name their messages should not carry.
+    pub(crate) fn outside_builtin<T>(&mut self, run: impl FnOnce(&mut Shell) -> T) -> T {
+        let _ = self.flush();
+        let name = std::mem::take(&mut self.builtin_name);
+        let result = run(self);
+        self.builtin_name = name;
+        result
+    }
+}

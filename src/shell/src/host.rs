@@ -1,0 +1,47 @@
+//! What the program around the interpreter may add to it.
+
+use crate::{Flow, Shell, Status};
+
+/// What to do with a top-level line of a script or of `-c`.
+pub enum Routed {
+    /// Run it as shell, after dropping this many bytes from its start.
+    Shell { skip: usize },
+    /// The host dealt with the whole line.
+    Handled(Status),
+}
+
+/// Only the main shell calls `route`, `started` and `finished`, and only for the commands that
+/// were submitted to it: not those of subshells, start-up files, `source`, `eval` or traps.
+pub trait Host {
+    /// Sees a line of a script or of `-c` on which a command starts, before it is parsed.
+    fn route(&self, _shell: &mut Shell, _line: &[u8]) -> Flow<Routed> {
+        Ok(Routed::Shell { skip: 0 })
+    }
+
+    /// Whether `finished` must be called, so that the last command cannot replace the process.
+    fn observes(&self) -> bool {
+        false
+    }
+
+    fn started(&self, _shell: &mut Shell, _text: &[u8]) {}
+
+    /// Follows each `started`. It also comes, with status 0, just before `exec` replaces the shell.
+    fn finished(&self, _shell: &mut Shell, _status: Status) {}
+
+    /// For a command that was found nowhere: a program to run instead, and the arguments to put
+    /// before the command's own.
+    fn fallback(&self, _shell: &mut Shell, _name: &[u8]) -> Option<Vec<Vec<u8>>> {
+        None
+    }
+
+    /// For `read -e`: a line from the line editor, with its newline, or nothing at the end of the
+    /// input. `None` if there is no editor.
+    fn edit_line(
+        &self,
+        _shell: &mut Shell,
+        _prompt: &[u8],
+        _initial: &[u8],
+    ) -> Flow<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}

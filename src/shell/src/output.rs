@@ -1,0 +1,113 @@
+//! What the shell itself writes: the output of builtins, and diagnostics.
+
+use crate::{Shell, Unwind};
+use aish_sys::{Errno, fd};
+use bstr::ByteSlice;
+use std::fmt::Display;
+use std::io::Write;
+
+impl Shell {
+    /// Adds to the running builtin's output.
+    pub(crate) fn print(&mut self, text: impl AsRef<[u8]>) {
+        self.out.extend_from_slice(text.as_ref());
+    }
+
+    pub(crate) fn print_line(&mut self, text: impl AsRef<[u8]>) {
+        self.print(text);
+        self.out.push(b'\n');
+    }
+
+    /// Writes what builtins have printed. Only one that goes on to wait or to run commands needs
+    /// to call this itself.
+    #[inline]
+    pub(crate) fn flush(&mut self) -> Result<(), Errno> {
+        if self.out.is_empty() || self.capturing {
+            return Ok(());
+        }
+        let result = fd::write_all(1, &self.out);
+        self.out.clear();
+        self.out.shrink_to(1 << 16);
+        result
+    }
+
+    /// As `isatty`, seen from the running command.
+    pub(crate) fn is_terminal(&self, descriptor: i32) -> bool {
+        !(descriptor == 1 && self.capturing) && fd::is_terminal(descriptor)
+    }
+
+    pub(crate) fn write_error(&mut self, text: &[u8]) {
+        // Flushing keeps the order where both streams go to one place. Neither failure has
+        // anywhere to be reported.
+        let _ = self.flush();
+        let _ = fd::write_all(2, text);
+    }
+
+    /// Reports a problem as `file: line N: builtin: message`.
+    #[cold]
+    pub fn warn(&mut self, message: impl Display) {
+        if self.silent {
+            return;
+        }
+        let mut text = Vec::new();
+        let _ = match self.calls.file() {
+            None if self.interactive => write!(text, "{}: ", self.short_name().as_bstr()),
+            file => {
+                let file = file.map_or(&self.name[..], |file| file);
+                write!(text, "{}: line {}: ", file.as_bstr(), self.line)
+            }
+        };
+        if !self.builtin_name.is_empty() {
+            let _ = write!(text, "{}: ", self.builtin_name);
+        }
+        let _ = writeln!(text, "{message}");
+        self.write_error(&text);
+    }
+
+    /// Tries something whose failure is not to be reported.
+    pub(crate) fn silently<T>(&mut self, attempt: impl FnOnce(&mut Shell) -> T) -> T {
+        let outer = std::mem::replace(&mut self.silent, true);
+        let result = attempt(self);
+        self.silent = outer;
+        result
+    }
+
+    /// `$0` without its directory.
+    pub fn short_name(&self) -> &[u8] {
+        self.name.rsplit_str("/").next().unwrap_or_default()
+    }
+
+    /// Reports an error whose status is 1.
+    #[cold]
+    #[must_use]
+    pub fn error(&mut self, message: impl Display) -> Unwind {
+        self.warn(message);
+        Unwind::Error(1)
+    }
+
+    /// Reports a failed system call as `subject: reason`.
+    #[cold]
+    #[must_use]
+    pub fn system_error(&mut self, subject: impl AsRef<[u8]>, errno: Errno) -> Unwind {
+        self.error(format_args!("{}: {}", subject.as_ref().as_bstr(), aish_sys::describe(errno)))
+    }
+
+    /// Reports a wrong use of a builtin, whose status is 2.
+    #[cold]
+    #[must_use]
+    pub fn usage_error(&mut self, message: impl Display) -> Unwind {
+        self.warn(message);
+        Unwind::Error(2)
+    }
+
+    #[cold]
+    #[must_use]
+    pub(crate) fn invalid_name(&mut self, name: &[u8]) -> Unwind {
+        self.error(format_args!("`{}': not a valid identifier", name.as_bstr()))
+    }
+
+    /// The unwind for an error that ends a script, but only the line of an interactive shell.
+    #[must_use]
+    pub(crate) fn fatal(&self, status: u8) -> Unwind {
+        if self.interactive { Unwind::Abandon(status) } else { Unwind::Exit(status) }
+    }
+}

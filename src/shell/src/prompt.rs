@@ -1,0 +1,199 @@
+//! Prompts: bash's backslash escapes, and then expansion.
+
+use crate::builtins::options::integer;
+use crate::variables::{Attributes, VarId, push_integer};
+use crate::{Flow, Opt, Shell};
+use bstr::{ByteSlice, ByteVec};
+use std::os::unix::ffi::OsStringExt;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+impl Shell {
+    /// What `${name@P}` gives. `$?` is left as it was.
+    pub fn expand_prompt(&mut self, text: &[u8]) -> Flow<Vec<u8>> {
+        let expands = self.option(Opt::PromptVars) || self.posix();
+        let decoded = self.decode_prompt(text, expands);
+        if !expands || decoded.find_byteset(b"$`\\").is_none() {
+            return Ok(decoded);
+        }
+        let status = self.status;
+        let expanded = self.expand_quoted_text(&decoded);
+        self.status = status;
+        expanded
+    }
+
+    fn decode_prompt(&mut self, mut text: &[u8], expands: bool) -> Vec<u8> {
+        let mut out = Vec::new();
+        loop {
+            let length = match text {
+                [] => return out,
+                [b'\\', escape @ ..] if let Some((value, length)) = self.substituted(escape) => {
+                    push_inert(&mut out, &value, expands);
+                    1 + length
+                }
+                [b'\\', escape @ ..] => 1 + self.push_character(&mut out, escape, expands),
+                [b'!', b'!', ..] if self.posix() => {
+                    out.push(b'!');
+                    2
+                }
+                [b'!', ..] if self.posix() && !out.ends_with(b"$") && !out.ends_with(b"${") => {
+                    push_integer(&mut out, self.history_number());
+                    1
+                }
+                [byte, ..] => {
+                    out.push(*byte);
+                    1
+                }
+            };
+            text = &text[length..];
+        }
+    }
+
+    /// Appends what an escape for one character stands for, and returns the escape's length.
+    fn push_character(&self, out: &mut Vec<u8>, escape: &[u8], expands: bool) -> usize {
+        let editing = self.option(Opt::Emacs) || self.option(Opt::Vi);
+        let digits = &escape[..escape.len().min(3)];
+        let text: &[u8] = match escape.first() {
+            Some(b'0'..=b'7') if let Ok(code) = u16::from_str_radix(&digits.to_str_lossy(), 8) => {
+                out.extend(Some(code as u8).filter(|&byte| byte != 0));
+                return digits.len();
+            }
+            Some(b'a') => b"\x07",
+            Some(b'e') => b"\x1b",
+            Some(b'n') => b"\n",
+            Some(b'r') => b"\r",
+            Some(b'\\') => b"\\",
+            Some(b'[') if editing => b"\x01",
+            Some(b']') if editing => b"\x02",
+            Some(b'[' | b']') => b"",
+            Some(b'$') if nix::unistd::geteuid().is_root() => b"#",
+            Some(b'$') if !expands => b"$",
+            _ => {
+                out.push(b'\\');
+                &escape[..escape.len().min(1)]
+            }
+        };
+        out.push_str(text);
+        escape.len().min(1)
+    }
+
+    /// The text that an escape brings in from outside the prompt, and the escape's length.
+    fn substituted(&mut self, escape: &[u8]) -> Option<(Vec<u8>, usize)> {
+        let time = |format: &[u8]| {
+            let mut text = Vec::new();
+            self.push_time(&mut text, format, None);
+            text
+        };
+        let text = match *escape.first()? {
+            b'D' if let Some(inside) = escape.strip_prefix(b"D{") => {
+                let format = inside.split_str("}").next()?;
+                return Some((time(format), escape.len().min("D{}".len() + format.len())));
+            }
+            b'd' => time(b"%a %b %d"),
+            b't' => time(b"%H:%M:%S"),
+            b'T' => time(b"%I:%M:%S"),
+            b'@' => time(b"%I:%M %p"),
+            b'A' => time(b"%H:%M"),
+            b'h' => host_name().split_str(".").next()?.to_vec(),
+            b'H' => host_name(),
+            b'u' => user_name(),
+            b'l' => nix::unistd::ttyname(aish_sys::fd::borrow(0))
+                .map_or(b"tty".into(), |path| last_name(&path.into_os_string().into_vec())),
+            b's' => self.short_name().to_vec(),
+            b'v' => b"5.2".into(),
+            b'V' => b"5.2.15".into(),
+            b'w' => self.prompt_directory(false),
+            b'W' => self.prompt_directory(true),
+            b'j' => self.jobs.count().to_string().into(),
+            b'!' => self.history_number().to_string().into(),
+            b'#' => self.command_number.to_string().into(),
+            _ => return None,
+        };
+        Some((visible(&text), 1))
+    }
+
+    fn history_number(&mut self) -> i64 {
+        let place = self.resolve(VarId::HISTCMD).ok();
+        place.and_then(|place| self.scalar_at(&place)?.integer()).unwrap_or(1).max(1)
+    }
+
+    fn prompt_directory(&self, last_only: bool) -> Vec<u8> {
+        let path = self.with_tilde(&self.text_of(VarId::PWD).unwrap_or(self.directory[..].into()));
+        if last_only && path != b"/" {
+            return last_name(&path);
+        }
+        let kept = self
+            .var("PROMPT_DIRTRIM")
+            .and_then(|count| usize::try_from(integer(&count)?).ok()?.checked_sub(1));
+        let head = if path.starts_with(b"~/") { 2 } else { 0 };
+        match kept.and_then(|kept| path.rfind_iter("/").nth(kept)) {
+            Some(cut) if cut > head + "...".len() => [&path[..head], b"...", &path[cut..]].concat(),
+            _ => path,
+        }
+    }
+
+    /// Appends a time, or the present, by a `strftime` format, in the zone that programs would use.
+    pub(crate) fn push_time(&self, out: &mut Vec<u8>, format: &[u8], seconds: Option<i64>) {
+        let now = || {
+            SystemTime::now()
+                .duration_since(UNIX_EPOCH)
+                .map_or(0, |elapsed| elapsed.as_secs() as i64)
+        };
+        let zone = self
+            .variables
+            .find(b"TZ")
+            .filter(|&id| self.variables[id].attributes.has(Attributes::EXPORTED));
+        let format = if format.is_empty() { b"%X" } else { format };
+        aish_sys::calendar::format(
+            out,
+            format,
+            seconds.unwrap_or_else(now),
+            zone.and_then(|id| self.text_of(id)).as_deref(),
+        );
+    }
+}
+
+fn last_name(path: &[u8]) -> Vec<u8> {
+    path.rsplit_str("/").next().unwrap_or_default().to_vec()
+}
+
+fn host_name() -> Vec<u8> {
+    nix::unistd::gethostname().unwrap_or_default().into_vec()
+}
+
+fn user_name() -> Vec<u8> {
+    nix::unistd::User::from_uid(nix::unistd::getuid())
+        .ok()
+        .flatten()
+        .map_or(b"I have no name!".into(), |user| user.name.into())
+}
+
+/// Shows control characters as `^[`, so that a directory's name cannot drive the terminal.
+fn visible(text: &[u8]) -> Vec<u8> {
+    let mut shown = Vec::new();
+    for (start, end, character) in text.char_indices() {
+        match character {
+            '\0'..='\x1f' | '\x7f' => shown.extend([b'^', character as u8 ^ 0x40]),
+            '\u{80}'..='\u{9f}' => shown.extend([b'M', b'-', b'^', character as u8 ^ 0xc0]),
+            _ => shown.push_str(&text[start..end]),
+        }
+    }
+    shown
+}
+
+/// Appends text so that expansion leaves it alone, even after a stray `\` or `$` in the prompt.
+fn push_inert(out: &mut Vec<u8>, text: &[u8], expands: bool) {
+    if !expands {
+        return out.push_str(text);
+    }
+    let ends_in_odd =
+        |text: &[u8], byte| text.iter().rev().take_while(|&&other| other == byte).count() % 2 == 1;
+    if ends_in_odd(out, b'\\') {
+        out.push(b'\\');
+    } else if ends_in_odd(out, b'$') && !ends_in_odd(&out[..out.len() - 1], b'\\') {
+        out.insert(out.len() - 1, b'\\');
+    }
+    for &byte in text {
+        out.extend(matches!(byte, b'$' | b'`' | b'\\' | b'"').then_some(b'\\'));
+        out.push(byte);
+    }
+}

@@ -1,0 +1,340 @@
+//! Reading commands and running each in turn: from a string, a file or standard input.
+
+use crate::cache::TextCache;
+use crate::call_stack::{Frame, Positionals};
+use crate::compile::Node;
+use crate::{Flow, Opt, Routed, Shell, Status, Unwind, input};
+use aish_syntax::ast::{Command, CommandKind};
+use aish_syntax::{Parser, Source, SyntaxError};
+use aish_sys::internal::InternalFd;
+use aish_sys::{Errno, fd};
+use bstr::ByteSlice;
+use std::os::fd::AsRawFd;
+use std::rc::Rc;
+
+/// Text that was one command, with the line and the syntax that it was parsed under.
+pub type ProgramCache = TextCache<(u32, [bool; 2], Rc<Node>)>;
+
+/// Where more input comes from, once the text at hand is used up.
+pub(crate) enum Feed {
+    Nothing,
+    StandardInput,
+    Stream(InternalFd),
+}
+
+/// Whose commands are being read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Level {
+    /// `eval`, `source`, a trap or a start-up file.
+    Nested,
+    /// A script or `-c`, whose lines the host may take.
+    Script,
+    /// `-c`, after which the process ends.
+    CommandString,
+    /// Standard input, or a line from the line editor.
+    Session,
+}
+
+struct Reading<'a> {
+    shell: &'a mut Shell,
+    feed: &'a Feed,
+    /// What cut the reading short.
+    unwind: Option<Unwind>,
+}
+
+impl Source for Reading<'_> {
+    fn read_line(&mut self, into: &mut Vec<u8>, continuation: bool) -> bool {
+        let source = match self.feed {
+            Feed::Nothing => return false,
+            Feed::StandardInput => 0,
+            Feed::Stream(stream) => stream.as_raw_fd(),
+        };
+        let shell = &mut *self.shell;
+        let mut ready =
+            if source == 0 && shell.interactive { shell.show_prompt(continuation) } else { Ok(()) };
+        let start = into.len();
+        while ready.is_ok() && input::read_line(source, into) == Err(Errno::EINTR) {
+            ready = shell.run_pending_traps();
+        }
+        self.unwind = ready.err();
+        ready.is_ok() && into.len() > start
+    }
+
+    fn alias(&self, name: &[u8]) -> Option<Rc<[u8]>> {
+        self.shell.alias(name)
+    }
+
+    fn options(&self) -> aish_syntax::Options {
+        self.shell.syntax_options()
+    }
+
+    fn warn(&mut self, line: u32, message: &str) {
+        self.shell.line = line;
+        self.shell.warn(format_args!("warning: {}", message.trim_start_matches("warning: ")));
+    }
+}
+
+/// For parsing text that will not be run here.
+struct Aliases<'a>(&'a Shell);
+
+impl Source for Aliases<'_> {
+    fn alias(&self, name: &[u8]) -> Option<Rc<[u8]>> {
+        self.0.alias(name)
+    }
+
+    fn options(&self) -> aish_syntax::Options {
+        self.0.syntax_options()
+    }
+}
+
+fn is_blank(command: &Command) -> bool {
+    matches!(&command.kind, CommandKind::List(members) if members.is_empty())
+}
+
+impl Shell {
+    #[inline]
+    fn expands_aliases(&self) -> bool {
+        self.option(Opt::ExpandAliases) && !self.aliases.is_empty()
+    }
+
+    fn alias(&self, name: &[u8]) -> Option<Rc<[u8]>> {
+        self.expands_aliases().then(|| self.aliases.get(name).cloned())?
+    }
+
+    /// Parses text as this shell would now, aliases included, and runs nothing.
+    pub fn parse(&self, text: &[u8]) -> Result<Rc<Command>, SyntaxError> {
+        aish_syntax::parse_program(text, &mut Aliases(self))
+    }
+
+    /// Runs text as `eval` does.
+    pub fn eval(&mut self, text: &[u8]) -> Flow<Status> {
+        self.eval_at(text, self.line)
+    }
+
+    pub(crate) fn eval_at(&mut self, text: &[u8], line: u32) -> Flow<Status> {
+        self.trace_depth += 1;
+        let result =
+            self.outside_builtin(|shell| shell.deeper(|shell| shell.run_cached(text, line)));
+        self.trace_depth -= 1;
+        result.map(|()| self.status)
+    }
+
+    /// Traps, and `eval` in a loop, often run the same line many times.
+    fn run_cached(&mut self, text: &[u8], line: u32) -> Flow<()> {
+        let syntax = [self.posix(), self.option(Opt::ExtGlob)];
+        if self.expands_aliases()
+            || self.option(Opt::Verbose)
+            || text.trim_ascii_end().contains(&b'\n')
+        {
+            return self.read_commands(
+                Parser::new(text.to_vec(), line),
+                &Feed::Nothing,
+                Level::Nested,
+            );
+        }
+        let node = match self.programs.get(text) {
+            Some((known_line, known_syntax, node))
+                if (known_line, known_syntax) == (line, syntax) =>
+            {
+                node
+            }
+            _ => match self.next_command(&mut Parser::new(text.to_vec(), line), &Feed::Nothing)? {
+                Some(command) => {
+                    self.programs.keep(text, (line, syntax, Rc::new(Node::new(&command)))).2
+                }
+                None => return self.conclude(0),
+            },
+        };
+        self.run_complete(&node, false)
+    }
+
+    /// In a forked child: runs the text as its whole program.
+    pub fn run_and_exit(&mut self, text: &[u8]) -> ! {
+        let result = self.eval_at(text, 1);
+        self.exit(result.unwrap_or_else(Unwind::status))
+    }
+
+    /// Runs a file's commands in this shell, as `source` does once it has found the file.
+    pub fn source(&mut self, path: &[u8], arguments: Option<Positionals>) -> Flow<Status> {
+        let (text, feed) = open_script(path).map_err(|errno| self.system_error(path, errno))?;
+        let caller_positionals =
+            arguments.map(|arguments| std::mem::replace(&mut self.positionals, arguments));
+        self.calls.frames.push(Frame {
+            function: None,
+            file: Some(path.into()),
+            call_line: self.line,
+            caller_positionals,
+            options: None,
+        });
+        let hidden = self.traps.hide(!self.option(Opt::FuncTrace), false, false);
+        self.trace_depth += 1;
+        let read = |shell: &mut Shell| {
+            let parser = shell.script_parser(text);
+            shell.read_commands(parser, &feed, Level::Nested)
+        };
+        let result = self.outside_builtin(|shell| shell.deeper(|shell| shell.run_returnable(read)));
+        self.trace_depth -= 1;
+        self.traps.reveal(hidden);
+        self.leave_frame();
+        result.map(|()| self.status)
+    }
+
+    /// A byte-order mark means nothing, so it is dropped. CRLF line ends change what the commands
+    /// are, and a script may mean them, so they are only pointed out.
+    pub(crate) fn script_parser(&mut self, mut text: Vec<u8>) -> Parser {
+        if text.starts_with("\u{feff}".as_bytes()) {
+            text.drain(..3);
+        }
+        if text.lines_with_terminator().next().is_some_and(|line| line.ends_with(b"\r\n")) {
+            self.line = 1;
+            self.warn("this file has Windows (CRLF) line ends; convert it with dos2unix, or: sed -i 's/\\r$//' FILE");
+        }
+        Parser::new(text, 1)
+    }
+
+    pub(crate) fn read_commands(
+        &mut self,
+        mut parser: Parser,
+        feed: &Feed,
+        level: Level,
+    ) -> Flow<()> {
+        let mut ran_any = level != Level::Nested;
+        loop {
+            let step = self.read_one(&mut parser, feed, level, &mut ran_any);
+            match step {
+                Ok(true) if level == Level::Nested || !self.option(Opt::OneCommand) => {}
+                Ok(_) => return if ran_any { Ok(()) } else { self.conclude(0) },
+                Err(Unwind::Exit(_)) => return step.map(drop),
+                Err(unwind) if self.interactive && matches!(feed, Feed::StandardInput) => {
+                    self.status = unwind.status();
+                    parser.discard();
+                }
+                Err(unwind) => return Err(unwind),
+            }
+        }
+    }
+
+    /// False at the end of the input.
+    fn read_one(
+        &mut self,
+        parser: &mut Parser,
+        feed: &Feed,
+        level: Level,
+        ran_any: &mut bool,
+    ) -> Flow<bool> {
+        if matches!(level, Level::Script | Level::CommandString) && self.offer_line(parser)? {
+            return Ok(true);
+        }
+        let Some(command) = self.next_command(parser, feed)? else { return Ok(false) };
+        if is_blank(&command) || self.option(Opt::NoExec) && !self.interactive {
+            return Ok(true);
+        }
+        *ran_any = true;
+        let node = Node::new(&command);
+        if level == Level::Nested {
+            return self.run_complete(&node, false).map(|()| true);
+        }
+        self.command_number += 1;
+        let host = self.host.clone().filter(|host| host.observes());
+        if let Some(host) = &host {
+            self.submitted = true;
+            host.started(self, parser.consumed().trim_ascii());
+        }
+        let last = level == Level::CommandString
+            && host.is_none()
+            && !self.interactive
+            && parser.rest().trim_ascii().is_empty();
+        let result = self.run_complete(&node, last);
+        self.finish_submission(result.map_or_else(Unwind::status, |()| self.status));
+        result.map(|()| true)
+    }
+
+    pub(crate) fn finish_submission(&mut self, status: Status) {
+        if std::mem::take(&mut self.submitted)
+            && let Some(host) = self.host.clone()
+        {
+            host.finished(self, status);
+        }
+    }
+
+    /// True if the host dealt with the next line.
+    fn offer_line(&mut self, parser: &mut Parser) -> Flow<bool> {
+        let Some(host) = self.host.clone().filter(|_| !self.option(Opt::NoExec)) else {
+            return Ok(false);
+        };
+        let Some(line) = parser.rest().lines_with_terminator().next() else { return Ok(false) };
+        let length = line.len();
+        self.line = parser.line();
+        match host.route(self, line.strip_suffix(b"\n").unwrap_or(line))? {
+            Routed::Shell { skip } => {
+                parser.skip(skip);
+                Ok(false)
+            }
+            Routed::Handled(status) => {
+                parser.skip(length);
+                self.conclude(status).map(|()| true)
+            }
+        }
+    }
+
+    fn next_command(&mut self, parser: &mut Parser, feed: &Feed) -> Flow<Option<Rc<Command>>> {
+        let mut reading = Reading { shell: self, feed, unwind: None };
+        let parsed = parser.next_command(&mut reading);
+        reading.unwind.map_or(Ok(()), Err)?;
+        if self.option(Opt::Verbose) && !matches!(parsed, Ok(None)) {
+            let text = parser.consumed();
+            self.write_error(&[text.strip_suffix(b"\n").unwrap_or(text), b"\n"].concat());
+        }
+        parsed.map_err(|error| self.syntax_error(&error))
+    }
+
+    /// Reports a syntax error, with the place marked if a person is likely to be looking.
+    pub fn syntax_error(&mut self, error: &SyntaxError) -> Unwind {
+        self.line = error.line;
+        self.warn(error);
+        let line = error.source_line.trim_ascii_end();
+        if fd::is_terminal(2) && !line.is_empty() {
+            let visible = |text: &[u8]| {
+                text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect::<String>()
+            };
+            let indent = visible(&line[..error.column.min(line.len())]).chars().count();
+            self.write_error(format!("    {}\n    {:indent$}^\n", visible(line), "").as_bytes());
+        } else if !line.is_empty() && !self.interactive {
+            self.warn(format_args!("`{}'", line.as_bstr()));
+        }
+        Unwind::Error(2)
+    }
+
+    /// Runs a complete command, which is as far as an error reaches outside POSIX mode.
+    fn run_complete(&mut self, node: &Node, last: bool) -> Flow<()> {
+        match self.run(node, last) {
+            Err(Unwind::Error(status)) if self.posix() => Err(self.fatal(status)),
+            Err(Unwind::Error(status)) if self.option(Opt::ErrExit) && !self.tested => {
+                Err(Unwind::Exit(status))
+            }
+            Err(Unwind::Error(status)) => {
+                self.status = status.into();
+                Ok(())
+            }
+            other => other,
+        }
+    }
+}
+
+/// A regular file is read whole. Anything else may never end, and is read as it comes.
+pub(crate) fn open_script(path: &[u8]) -> Result<(Vec<u8>, Feed), Errno> {
+    let file = InternalFd::adopt(fd::open(path, libc::O_RDONLY | libc::O_CLOEXEC)?)?;
+    let status = nix::sys::stat::fstat(&file)?;
+    match status.st_mode & libc::S_IFMT {
+        libc::S_IFDIR => Err(Errno::EISDIR),
+        libc::S_IFREG => {
+            let mut text = Vec::new();
+            fd::read_into(file.as_raw_fd(), &mut text, status.st_size as usize + 1)?;
+            if text.len() != status.st_size as usize {
+                fd::read_to_end(file.as_raw_fd(), &mut text)?;
+            }
+            Ok((text, Feed::Nothing))
+        }
+        _ => Ok((Vec::new(), Feed::Stream(file))),
+    }
+}

@@ -1,0 +1,147 @@
+//! A shell's life: its start-up files, its input, and its logout file.
+
+use crate::commands::{self, is_file};
+use crate::reader::{Feed, Level, open_script};
+use crate::variables::VarId;
+use crate::{Flow, Input, Invocation, Opt, Persona, Shell, Status, Unwind};
+use aish_syntax::Parser;
+use aish_sys::{Errno, fd};
+use bstr::ByteSlice;
+
+impl Shell {
+    /// The only error is `Unwind::Exit`: a broken file never keeps the shell from starting.
+    pub fn load_startup_files(&mut self, invocation: &Invocation) -> Flow<()> {
+        if self.option(Opt::Privileged) {
+            return Ok(());
+        }
+        let extended = self.persona != Persona::Sh;
+        if invocation.login && !invocation.no_profile && (!extended || !self.posix()) {
+            self.load(b"/etc/profile")?;
+            self.load_first(match self.persona {
+                Persona::Aish => &[".aish_profile", ".bash_profile", ".bash_login", ".profile"],
+                Persona::Bash => &[".bash_profile", ".bash_login", ".profile"],
+                Persona::Sh => &[".profile"],
+            })?;
+        }
+        match (self.posix(), self.interactive) {
+            (true, true) if !invocation.no_rc => self.load_named_by("ENV"),
+            (true, _) => Ok(()),
+            (false, true) => self.load_rc(invocation),
+            (false, false) if self.is_remote_command(invocation) => self.load_rc(invocation),
+            (false, false) => self.load_named_by("BASH_ENV"),
+        }
+    }
+
+    /// bash reads its rc file for a command that sshd starts, and people set their PATH there.
+    fn is_remote_command(&self, invocation: &Invocation) -> bool {
+        matches!(invocation.input, Input::Text(_))
+            && !invocation.login
+            && (self.var("SSH_CLIENT").is_some() || self.var("SSH2_CLIENT").is_some())
+            && self.var("SHLVL").is_some_and(|level| *level == *b"1")
+    }
+
+    fn load_rc(&mut self, invocation: &Invocation) -> Flow<()> {
+        let own = self
+            .in_home(".aishrc")
+            .filter(|path| self.persona == Persona::Aish && self.interactive && is_file(path));
+        match (&invocation.rc_file, own) {
+            _ if invocation.no_rc => Ok(()),
+            (None, Some(own)) => self.load(&own),
+            _ if invocation.login => Ok(()),
+            (chosen, _) => {
+                self.load(b"/etc/bash.bashrc")?;
+                chosen
+                    .clone()
+                    .or_else(|| self.in_home(".bashrc"))
+                    .map_or(Ok(()), |path| self.load(&path))
+            }
+        }
+    }
+
+    fn in_home(&self, name: &str) -> Option<Vec<u8>> {
+        Some([&self.expand_tilde(b"")?[..], b"/", name.as_bytes()].concat())
+    }
+
+    fn load_first(&mut self, names: &[&str]) -> Flow<()> {
+        let found = names.iter().filter_map(|name| self.in_home(name)).find(|path| is_file(path));
+        found.map_or(Ok(()), |path| self.load(&path))
+    }
+
+    fn load_named_by(&mut self, variable: &str) -> Flow<()> {
+        let Some(text) = self.var(variable).map(|text| text.into_owned()) else { return Ok(()) };
+        self.expand_quoted_text(&text).map_or(Ok(()), |path| self.load(&path))
+    }
+
+    fn load(&mut self, path: &[u8]) -> Flow<()> {
+        match is_file(path).then(|| self.source(path, None)) {
+            Some(Err(exit @ Unwind::Exit(_))) => Err(exit),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs the commands that the shell was started for, and gives the status to exit with.
+    pub fn run_input(&mut self, input: &Input) -> Status {
+        let result = match input {
+            Input::Standard => self.run_standard_input(),
+            Input::Text(text) => {
+                if self.persona != Persona::Sh {
+                    let _ = self.set_var("BASH_EXECUTION_STRING", &text[..]);
+                }
+                self.read_commands(
+                    Parser::new(text.clone(), 1),
+                    &Feed::Nothing,
+                    Level::CommandString,
+                )
+            }
+            Input::Script(path) => self.run_script(path),
+        };
+        result.map_or_else(Unwind::status, |()| self.status)
+    }
+
+    fn run_script(&mut self, name: &[u8]) -> Flow<()> {
+        let on_path =
+            || commands::candidates(name, &self.text_of(VarId::PATH)?).find(|path| is_file(path));
+        let opened = match open_script(name) {
+            Err(Errno::ENOENT)
+                if !name.contains(&b'/')
+                    && let Some(path) = on_path() =>
+            {
+                open_script(&path)
+            }
+            other => other,
+        };
+        let is_binary = |text: &[u8]| {
+            text.starts_with(b"\x7fELF")
+                || text[..text.len().min(80)].lines().next().is_some_and(|line| line.contains(&0))
+        };
+        let (problem, status) = match opened {
+            Ok((text, _)) if is_binary(&text) => ("cannot execute binary file".into(), 126),
+            Ok((text, feed)) => {
+                self.calls.script = Some(name.into());
+                let parser = self.script_parser(text);
+                return self.read_commands(parser, &feed, Level::Script);
+            }
+            Err(errno) => {
+                (aish_sys::describe(errno), if errno == Errno::ENOENT { 127 } else { 126 })
+            }
+        };
+        let _ = fd::write_all(
+            2,
+            format!("{}: {}: {problem}\n", self.persona.name(), name.as_bstr()).as_bytes(),
+        );
+        Err(Unwind::Exit(status))
+    }
+
+    /// Reads a login shell's logout file, once.
+    pub(crate) fn log_out(&mut self) {
+        if self.option(Opt::LoginShell) && self.subshell_depth == 0 && self.persona != Persona::Sh {
+            self.options.set(Opt::LoginShell, false);
+            let _ = self.preserving_status(|shell| {
+                shell.load_first(
+                    &[".aish_logout", ".bash_logout"]
+                        [usize::from(shell.persona == Persona::Bash)..],
+                )
+            });
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! Variables whose values the shell works out when they are read, and those whose changes it acts on.
+
+use super::{Associative, Attributes, Scalar, Value, VarId};
+use crate::expand::Ifs;
+use crate::locale::Locale;
+use crate::options::{SET_OPTIONS, SHOPT_OPTIONS};
+use crate::{Opt, Shell, startup};
+use nix::unistd;
+use std::hash::{BuildHasher, RandomState};
+use std::os::unix::ffi::OsStringExt;
+use std::rc::Rc;
+use std::time::{Duration, SystemTime};
+
+/// The state behind `RANDOM` and `SECONDS`.
+#[derive(Clone, Copy, Default)]
+pub struct Generators {
+    /// `None` until a number is wanted.
+    seed: Option<u32>,
+    last_random: u32,
+    /// When the shell started, in seconds since the epoch.
+    pub started: i64,
+    /// When `SECONDS` was 0.
+    seconds_origin: i64,
+}
+
+fn now() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+fn unpredictable() -> u32 {
+    // The keys come from the kernel, but a forked child inherits them.
+    RandomState::new().hash_one((aish_sys::process::id(), now())) as u32
+}
+
+impl Generators {
+    /// A subshell must not repeat its parent's numbers.
+    pub fn reseed(&mut self) {
+        self.seed = None;
+    }
+
+    /// The minimal standard generator, folded as bash folds it, so that a seed gives bash's numbers.
+    fn random(&mut self) -> u32 {
+        let last = self.last_random;
+        while self.last_random == last {
+            let seed = Some(self.seed.unwrap_or_else(unpredictable))
+                .filter(|&seed| seed != 0)
+                .unwrap_or(123_459_876);
+            let next = (u64::from(seed) * 16_807 % 0x7fff_ffff) as u32;
+            (self.seed, self.last_random) = (Some(next), ((next >> 16) ^ next) & 0x7fff);
+        }
+        self.last_random
+    }
+}
+
+fn table<'a>(pairs: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> Value {
+    let mut array = Box::<Associative>::default();
+    pairs.for_each(|(key, value)| *array.entry(key) = value.into());
+    Value::Associative(array)
+}
+
+impl Shell {
+    pub(crate) fn set_up_dynamic_variables(&mut self) {
+        self.generators.started = now().as_secs() as i64;
+        self.generators.seconds_origin = self.generators.started;
+        for id in (0..=VarId::LAST_DYNAMIC.0).map(VarId) {
+            let variable = self.variables.edit_cache(id);
+            let attributes = match id {
+                VarId::HOSTNAME | VarId::SHELL if !variable.value.is_unset() => continue,
+                VarId::UID | VarId::EUID => Attributes::READONLY | Attributes::INTEGER,
+                VarId::SHELLOPTS | VarId::BASHOPTS | VarId::BASH_VERSINFO => Attributes::READONLY,
+                VarId::RANDOM
+                | VarId::SRANDOM
+                | VarId::SECONDS
+                | VarId::BASHPID
+                | VarId::HISTCMD => Attributes::INTEGER,
+                _ => Attributes::NONE,
+            };
+            variable.attributes.add(attributes | Attributes::DYNAMIC);
+        }
+    }
+
+    /// Brings a dynamic variable's value up to date.
+    pub(crate) fn refresh(&mut self, id: VarId) {
+        if !self.variables[id].attributes.has(Attributes::DYNAMIC) {
+            return;
+        }
+        let constant = self.constant_value(id);
+        let is_constant = constant.is_some();
+        let Some(value) = constant.or_else(|| self.changing_value(id)) else { return };
+        let variable = self.variables.edit_cache(id);
+        variable.value = value;
+        variable.attributes.remove(
+            Attributes::MEASURED | if is_constant { Attributes::DYNAMIC } else { Attributes::NONE },
+        );
+    }
+
+    /// Those that are put off only because finding them would slow the shell's start.
+    fn constant_value(&self, id: VarId) -> Option<Value> {
+        Some(match id {
+            VarId::UID => i64::from(unistd::getuid().as_raw()).into(),
+            VarId::EUID => i64::from(unistd::geteuid().as_raw()).into(),
+            VarId::HOSTNAME => unistd::gethostname().unwrap_or_default().into_vec().into(),
+            VarId::SHELL => {
+                aish_sys::users::current().map_or(b"/bin/sh".to_vec(), |user| user.shell).into()
+            }
+            VarId::BASH => self.own_path().into(),
+            VarId::BASH_VERSINFO => {
+                Value::list(startup::BASH_RELEASE.into_iter().chain([&*startup::machine_type()]))
+            }
+            VarId::GROUPS => {
+                let own = unistd::getgid();
+                let others = unistd::getgroups()
+                    .unwrap_or_default()
+                    .into_iter()
+                    .filter(|&group| group != own);
+                Value::list([own].into_iter().chain(others).map(|group| i64::from(group.as_raw())))
+            }
+            _ => return None,
+        })
+    }
+
+    /// A path that starts this same shell, under the same name if one can be found.
+    pub fn own_path(&self) -> Vec<u8> {
+        let executable = std::env::current_exe().unwrap_or_default();
+        let is_it = |path: &Vec<u8>| {
+            std::fs::canonicalize(std::ffi::OsString::from_vec(path.clone()))
+                .is_ok_and(|real| real == executable)
+        };
+        let (path, name) = (self.search_path(), self.persona.name().as_bytes());
+        let mut candidates =
+            [self.program.clone()].into_iter().chain(crate::commands::candidates(name, &path));
+        candidates
+            .find(|path| path.starts_with(b"/") && is_it(path))
+            .unwrap_or_else(|| executable.clone().into_os_string().into_vec())
+    }
+
+    fn changing_value(&mut self, id: VarId) -> Option<Value> {
+        let joined = |names: Vec<&str>| Value::from(&*names.join(":"));
+        Some(match id {
+            VarId::UNDERSCORE => self.last_argument.clone().into(),
+            VarId::RANDOM => i64::from(self.generators.random()).into(),
+            VarId::SRANDOM => i64::from(unpredictable()).into(),
+            VarId::SECONDS => {
+                (now().as_secs() as i64).wrapping_sub(self.generators.seconds_origin).into()
+            }
+            VarId::EPOCHSECONDS => (now().as_secs() as i64).into(),
+            VarId::EPOCHREALTIME => {
+                let time = now();
+                format!("{}.{:06}", time.as_secs(), time.subsec_micros()).into_bytes().into()
+            }
+            VarId::LINENO => i64::from(self.line).into(),
+            VarId::BASHPID => i64::from(aish_sys::process::id()).into(),
+            VarId::BASH_SUBSHELL => i64::from(self.subshell_depth).into(),
+            VarId::BASH_COMMAND => {
+                let command = self.traps.interrupted_command().or(self.current_command.as_ref());
+                command
+                    .map(|command| aish_syntax::print::command(command))
+                    .unwrap_or_default()
+                    .into()
+            }
+            VarId::BASH_ARGV0 => self.name.clone().into(),
+            VarId::BASH_ARGC => {
+                Value::list(self.debugged_arguments().map(|arguments| arguments.len() as i64))
+            }
+            VarId::BASH_ARGV => Value::list(
+                self.debugged_arguments().flat_map(|arguments| arguments.iter().rev().cloned()),
+            ),
+            VarId::FUNCNAME if !self.calls.in_function() => Value::Unset,
+            VarId::FUNCNAME => Value::list(self.calls.backtrace().map(|frame| frame.0)),
+            VarId::BASH_SOURCE => Value::list(self.calls.backtrace().map(|frame| frame.1)),
+            VarId::BASH_LINENO => {
+                Value::list(self.calls.backtrace().map(|frame| i64::from(frame.2)))
+            }
+            VarId::PIPESTATUS => {
+                Value::list(self.pipe_statuses.iter().map(|&status| i64::from(status)))
+            }
+            VarId::SHELLOPTS => joined(
+                SET_OPTIONS
+                    .iter()
+                    .filter(|option| self.option(option.0))
+                    .map(|option| option.1)
+                    .collect(),
+            ),
+            VarId::BASHOPTS => joined(
+                SHOPT_OPTIONS
+                    .iter()
+                    .filter(|option| self.option(option.0))
+                    .map(|option| option.1)
+                    .collect(),
+            ),
+            VarId::DIRSTACK => Value::list(self.directories()),
+            VarId::BASH_ALIASES => {
+                table(self.aliases.iter().map(|(name, value)| (&name[..], &value[..])))
+            }
+            VarId::BASH_CMDS => {
+                table(self.commands.remembered().map(|(name, hashed)| (name, &hashed.path[..])))
+            }
+            _ => return None,
+        })
+    }
+
+    /// Each frame's arguments, innermost first. Without `extdebug` only the script's are given.
+    fn debugged_arguments(&self) -> impl Iterator<Item = &[Vec<u8>]> {
+        let outer =
+            self.calls.frames.iter().rev().filter_map(|frame| frame.caller_positionals.as_ref());
+        let all: Vec<_> = [&self.positionals]
+            .into_iter()
+            .chain(outer)
+            .map(|positionals| positionals.all())
+            .collect();
+        let skipped = if self.option(Opt::ExtDebug) { 0 } else { all.len() - 1 };
+        all.into_iter().skip(skipped)
+    }
+
+    pub(super) fn dynamic_assigned(&mut self, id: VarId) {
+        let value = self.variables[id].value.clone();
+        let number = value.first().and_then(Scalar::integer).unwrap_or(0);
+        let pairs = || value.keys().zip(value.values().map(Scalar::text));
+        match id {
+            VarId::RANDOM => {
+                (self.generators.seed, self.generators.last_random) = (Some(number as u32), 0)
+            }
+            VarId::SECONDS => {
+                self.generators.seconds_origin = (now().as_secs() as i64).wrapping_sub(number)
+            }
+            VarId::BASH_ARGV0 => {
+                self.name = value.first().map(|name| name.text().into_owned()).unwrap_or_default()
+            }
+            VarId::BASH_ALIASES => self
+                .aliases
+                .extend(pairs().map(|(name, text)| (name.into_owned(), text[..].into()))),
+            VarId::BASH_CMDS => {
+                pairs().for_each(|(name, path)| self.commands.remember(&name, &path, 0))
+            }
+            _ => {}
+        }
+    }
+
+    /// To be called whenever a variable has been assigned, unset, hidden or uncovered.
+    #[inline]
+    pub(crate) fn variable_changed(&mut self, id: VarId) {
+        if id.is_watched() {
+            self.watched_variable_changed(id);
+        }
+    }
+
+    fn watched_variable_changed(&mut self, id: VarId) {
+        match id {
+            VarId::IFS => self.prepare_ifs(false),
+            VarId::PATH => self.commands.forget_places(),
+            VarId::OPTIND => self.getopts_offset = 0,
+            VarId::LANG | VarId::LC_ALL | VarId::LC_CTYPE | VarId::LC_COLLATE => {
+                let effective = |category| {
+                    [VarId::LC_ALL, category, VarId::LANG]
+                        .into_iter()
+                        .find_map(|id| self.text_of(id).filter(|name| !name.is_empty()))
+                };
+                self.locale = Locale::named(
+                    &effective(VarId::LC_CTYPE).unwrap_or_default(),
+                    &effective(VarId::LC_COLLATE).unwrap_or_default(),
+                );
+                self.prepare_ifs(true);
+            }
+            VarId::POSIXLY_CORRECT => self.set_option(
+                Opt::Posix,
+                self.persona == crate::Persona::Sh || self.text_of(id).is_some(),
+            ),
+            VarId::GLOBIGNORE => {
+                self.set_option(Opt::DotGlob, self.text_of(id).is_some_and(|text| !text.is_empty()))
+            }
+            _ => {}
+        }
+    }
+
+    fn prepare_ifs(&mut self, locale_changed: bool) {
+        let text = self.text_of(VarId::IFS).unwrap_or(Ifs::DEFAULT.into());
+        let serves = |ifs: &Ifs| ifs.text() == &*text && (!locale_changed || text.is_ascii());
+        if !serves(&self.ifs) {
+            let ifs = if serves(&self.previous_ifs) {
+                self.previous_ifs.clone()
+            } else {
+                Rc::new(Ifs::new(&text, &self.locale))
+            };
+            self.previous_ifs = std::mem::replace(&mut self.ifs, ifs);
+        }
+    }
+}
