@@ -205,6 +205,9 @@ impl Shell {
                 Ok(true) if level == Level::Nested || !self.option(Opt::OneCommand) => {}
                 Ok(_) => return if ran_any { Ok(()) } else { self.conclude(0) },
                 Err(Unwind::Exit(_)) => return step.map(drop),
+                Err(unwind) if self.interactive && level == Level::Script => {
+                    self.status = unwind.status()
+                }
                 Err(unwind) if self.interactive && matches!(feed, Feed::StandardInput) => {
                     self.status = unwind.status();
                     parser.discard();

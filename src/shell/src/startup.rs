@@ -71,6 +71,7 @@ impl Shell {
             options.extend([(Opt::Emacs, !invocation.no_editing), (Opt::Monitor, monitor)]);
         }
         options.push((Opt::LoginShell, invocation.login));
+        options.push((Opt::GlobSkipDots, self.persona != Persona::Sh));
         options.push((
             Opt::Posix,
             self.persona == Persona::Sh || self.text_of(VarId::POSIXLY_CORRECT).is_some(),

@@ -6,7 +6,7 @@ use crate::commands::{CommandId, Function};
 use crate::compile::Node;
 use crate::options::SET_OPTIONS;
 use crate::variables::{ScopeKind, VarId};
-use crate::{Flow, Opt, Shell, Status, Unwind};
+use crate::{Flow, Opt, Persona, Shell, Status, Unwind};
 use aish_syntax::ast::{Command, Word};
 use bstr::ByteSlice;
 use std::cell::OnceCell;
@@ -26,7 +26,10 @@ impl Shell {
         };
         let id = self.commands.intern(name);
         let entry = &self.commands[id];
-        if self.posix() && entry.builtin.is_some_and(|builtin| builtin.class == Class::Special) {
+        if self.posix()
+            && self.persona != Persona::Sh
+            && entry.builtin.is_some_and(|builtin| builtin.class == Class::Special)
+        {
             self.warn(format_args!("`{}': is a special builtin", name.as_bstr()));
             return Err(self.fatal(2));
         }

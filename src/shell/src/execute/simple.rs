@@ -90,13 +90,18 @@ impl Shell {
     }
 
     fn run_without_name(&mut self, simple: &Simple) -> Flow<Status> {
-        // POSIX redirects first, and out of the assignments' sight. bash assigns first.
         let redirect = |shell: &mut Shell| {
             let undo = shell.redirect(&simple.redirects)?;
             Ok(undo.map(|undo| shell.restore(undo)).is_some())
         };
-        if self.posix() && !redirect(self)? {
-            return Ok(1);
+        // POSIX redirects first, as if in a subshell. bash assigns first.
+        if self.posix() {
+            self.variables.push_scope(ScopeKind::Isolated);
+            let redirected = redirect(self);
+            self.pop_scope();
+            if !redirected? {
+                return Ok(1);
+            }
         }
         simple.assignments.iter().try_for_each(|assignment| self.run_assignment(assignment))?;
         self.last_argument.clear();

@@ -1,7 +1,7 @@
 //! Telling the user about jobs.
 
 use super::{Job, JobId};
-use crate::{Shell, signal_names};
+use crate::{Persona, Shell, signal_names};
 use aish_sys::process::State;
 use aish_sys::signal;
 use bstr::ByteSlice;
@@ -77,7 +77,9 @@ impl Shell {
         let Some(&(pid, state @ State::Killed { signal, .. })) = job.processes.last() else {
             return;
         };
-        if job.command.is_none() || matches!(signal, libc::SIGINT | libc::SIGPIPE) {
+        let is_crash = matches!(signal, libc::SIGILL..=libc::SIGFPE | libc::SIGSEGV | libc::SIGSYS);
+        let is_quiet = self.persona == Persona::Sh && !self.interactive && !is_crash;
+        if job.command.is_none() || is_quiet || matches!(signal, libc::SIGINT | libc::SIGPIPE) {
             return;
         }
         let state = self.state_text(state);

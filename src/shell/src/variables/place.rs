@@ -85,10 +85,7 @@ impl Shell {
                 return Ok(Place::whole(id));
             };
             match split_subscript(target) {
-                Some((name, None)) => match self.variables.find(name) {
-                    Some(next) => id = next,
-                    None => id = self.variables.intern(&name.to_owned()),
-                },
+                Some((name, None)) if let Some(next) = self.variables.find(name) => id = next,
                 _ => {
                     let target = target.to_vec();
                     return self.deeper(|shell| shell.reference(&target));
