@@ -8,6 +8,7 @@ use serde::Serialize;
 use std::cell::OnceCell;
 use std::io::Read;
 use std::os::fd::{AsRawFd, RawFd};
+use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 
 const IMPLICIT: RawFd = 3;
@@ -49,6 +50,14 @@ pub fn open(request: Request) -> Result<(), String> {
 
 pub fn is_on() -> bool {
     TRACE.with(|trace| trace.get().is_some())
+}
+
+/// The file that the trace goes to, for a sandbox to keep read-only.
+pub fn file() -> Option<PathBuf> {
+    let number = TRACE.with(|trace| trace.get().map(AsRawFd::as_raw_fd))?;
+    std::fs::read_link(format!("/proc/self/fd/{number}"))
+        .ok()
+        .filter(|path| path.is_absolute() && path.is_file())
 }
 
 /// Whether descriptor 3 is open for writing only.

@@ -24,5 +24,5 @@ pub use kernel::Kernel;
 pub use places::{Places, resolve};
 pub use preview::{Change, Changes, FileKind, Node, Stage};
 pub use profile::{Kind, Profile};
-pub use run::{Echo, Finished, Forked, Launch, Output, Running, start};
+pub use run::{Echo, Finished, Forked, Launch, Running, start};
 pub use rungs::{Rights, Sandbox};

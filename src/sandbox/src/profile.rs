@@ -48,6 +48,8 @@ pub struct Profile {
     /// Secrets to give back.
     pub allow_read: Vec<PathBuf>,
     pub no_network: bool,
+    /// Files to keep read-only even where the program may write, such as the trace.
+    pub guarded: Vec<PathBuf>,
 }
 
 impl Profile {
@@ -82,9 +84,9 @@ impl Profile {
             Mark::Revealed,
             named.iter().chain(&writable).filter(|path| path.parent().is_some()),
         );
-        let mut guarded = Vec::new();
+        let mut guarded = self.guarded.clone();
         if self.kind == Kind::Workdir {
-            guarded = git_files(&directory, &["hooks"], &writable);
+            guarded.extend(git_files(&directory, &["hooks"], &writable));
             writable
                 .extend((layout.access(&directory) == Access::Readable).then(|| directory.clone()));
         }

@@ -18,11 +18,15 @@ pub struct Rights {
 
 /// The sandbox around one working root. It remembers where the secrets are, so it lasts one turn.
 pub struct Sandbox {
+    /// Files to keep read-only even where a command may write, if there are mounts to do it.
+    pub guarded: Vec<PathBuf>,
     kernel: Kernel,
     places: Places,
     root: PathBuf,
     /// What can be read without a grant.
     layout: Option<Layout>,
+    /// What can be read with the latest grants, which took a search of their own.
+    granted: Option<(Rights, Layout)>,
     look: Option<PreparedLook>,
 }
 
@@ -36,7 +40,15 @@ struct PreparedLook {
 
 impl Sandbox {
     pub fn new(kernel: Kernel, places: Places, root: &Path) -> Sandbox {
-        Sandbox { kernel, places, root: crate::resolve(root), layout: None, look: None }
+        Sandbox {
+            guarded: Vec::new(),
+            kernel,
+            places,
+            root: crate::resolve(root),
+            layout: None,
+            granted: None,
+            look: None,
+        }
     }
 
     pub fn kernel(&self) -> Kernel {
@@ -68,7 +80,7 @@ impl Sandbox {
 
     /// To be called after a real write, which may have made or moved a secret.
     pub fn files_changed(&mut self) {
-        (self.layout, self.look) = (None, None);
+        (self.layout, self.granted, self.look) = (None, None, None);
     }
 
     /// A cell that writes nowhere.
@@ -93,10 +105,11 @@ impl Sandbox {
             home.ok_or_else(|| Error::NoPreview("neither AISH_HOME nor HOME is set".into()))?;
         let stage =
             Stage::create(home, &self.root).map_err(|error| Error::NoPreview(error.to_string()))?;
-        // aish's home may have come into being just now.
-        let own = home.clone();
-        self.base_layout().mark(Mark::Secret, [own]);
-        let mounts = Mounts { overlay: Some(stage.overlay()), ..Mounts::default() };
+        let mounts = Mounts {
+            overlay: Some(stage.overlay()),
+            guarded: self.guarded.clone(),
+            ..Mounts::default()
+        };
         Ok((self.writing_cell(rights, vec![self.root.clone()], Some(mounts))?, stage))
     }
 
@@ -105,7 +118,9 @@ impl Sandbox {
         let mut writable = rights.write.clone();
         let root = self.root.clone();
         writable.extend(self.can_read(&root, rights).then_some(root));
-        let guarded = git_files(&self.root, &["hooks", "config"], &rights.write);
+        let guarded =
+            [self.guarded.clone(), git_files(&self.root, &["hooks", "config"], &rights.write)]
+                .concat();
         let mounts = self.kernel.has_namespaces().then(|| Mounts { guarded, ..Mounts::default() });
         self.writing_cell(rights, writable_parts(writable), mounts)
     }
@@ -173,7 +188,13 @@ impl Sandbox {
         })
     }
 
-    fn layout(&mut self, rights: &Rights) -> Layout {
+    fn layout(&mut self, rights: &Rights) -> &Layout {
+        let known = self.granted.take().filter(|(granted, _)| granted == rights);
+        let known = known.unwrap_or_else(|| (rights.clone(), self.layout_with(rights)));
+        &self.granted.insert(known).1
+    }
+
+    fn layout_with(&mut self, rights: &Rights) -> Layout {
         let mut layout = self.base_layout().clone();
         for path in rights.read.iter().chain(&rights.write) {
             if is_secret(&layout, path) {
@@ -194,6 +215,8 @@ impl Sandbox {
                 self.places.homes.iter().filter(|home| home.parent().is_some()),
             );
             layout.mark(Mark::Secret, self.places.home_secrets().chain(Places::system_secrets()));
+            // It may come into being during the turn.
+            layout.mark(Mark::Secret, &self.places.aish_home);
             layout.mark(Mark::Open, self.places.programs());
             layout.mark(Mark::Revealed, self.places.shared_with_agent());
             if !self.root.starts_with("/dev") || self.root.starts_with("/dev/shm") {

@@ -68,7 +68,7 @@ impl Mounts {
         for (copy, path) in copies?.into_iter().zip(writable) {
             attach_mounts(copy, path).at(path)?;
         }
-        for path in &self.guarded {
+        for path in self.guarded.iter().filter(|path| path.exists()) {
             bind(path, path).and_then(|()| make_read_only(path)).at(path)?;
         }
         self.cover(private)?;

@@ -40,13 +40,13 @@ pub fn fork_and_keep(
     output: File,
     mut reporter: PipeWriter,
 ) -> Option<PathBuf> {
-    let Launch { mut cell, output_limit, echo } = launch;
-    let forked = prepare(parent, cell.is_some()).and_then(|()| Ok((std::io::pipe()?, fork()?)));
+    let Launch { mut cell, keeps_terminal, output_limit, echo } = launch;
+    let forked = prepare(parent, keeps_terminal).and_then(|()| Ok((std::io::pipe()?, fork()?)));
     let ((printed, printer), child) =
         forked.during("cannot start").unwrap_or_else(|error| fail(&mut reporter, error));
     let Some(child) = child else {
-        let temporary =
-            become_child(cell.as_mut(), printer).unwrap_or_else(|error| fail(&mut reporter, error));
+        let temporary = become_child(cell.as_mut(), keeps_terminal, printer)
+            .unwrap_or_else(|error| fail(&mut reporter, error));
         close_from(3)
             .during("cannot close descriptors")
             .unwrap_or_else(|error| fail(&mut reporter, error));
@@ -66,7 +66,7 @@ pub fn fork_and_keep(
     exit_child(status.unwrap_or(128 + Signal::SIGTERM as i32))
 }
 
-fn prepare(parent: Pid, confined: bool) -> std::io::Result<()> {
+fn prepare(parent: Pid, keeps_terminal: bool) -> std::io::Result<()> {
     SigSet::from_iter(WATCHED.into_iter().chain([Signal::SIGPIPE, Signal::SIGTSTP]))
         .thread_block()?;
     signal::set(libc::SIGCHLD, Disposition::Default)?;
@@ -75,13 +75,17 @@ fn prepare(parent: Pid, confined: bool) -> std::io::Result<()> {
     if getppid() != parent {
         return Err(Errno::ESRCH.into());
     }
-    if confined {
+    if !keeps_terminal {
         setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
     }
     Ok(())
 }
 
-fn become_child(cell: Option<&mut Cell>, printer: PipeWriter) -> Result<Option<PathBuf>> {
+fn become_child(
+    cell: Option<&mut Cell>,
+    keeps_terminal: bool,
+    printer: PipeWriter,
+) -> Result<Option<PathBuf>> {
     let redirect = || {
         let printer = printer.into_raw_fd();
         fd::duplicate_onto(printer, 1)?;
@@ -90,8 +94,10 @@ fn become_child(cell: Option<&mut Cell>, printer: PipeWriter) -> Result<Option<P
         std::io::Result::Ok(SigSet::empty().thread_set_mask()?)
     };
     redirect().during("cannot redirect")?;
+    if !keeps_terminal {
+        setsid().during("cannot leave the terminal")?;
+    }
     let Some(cell) = cell else { return Ok(None) };
-    setsid().during("cannot leave the terminal")?;
     let temporary = cell.enter()?;
     // This process is a copy of the user's shell, whose memory its children must not read.
     prctl::set_dumpable(false).during("cannot protect the shell's memory")?;

@@ -3,25 +3,25 @@
 mod keeper;
 mod spool;
 
-pub use spool::Output;
-
 use crate::confine::Cell;
 use crate::error::{Context, Error, Result};
+use aish_sys::fd;
 use aish_sys::internal::InternalFd;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
-use std::fs::File;
-use std::io::{PipeReader, Read};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::path::PathBuf;
 
 /// Called in the keeper with the output as it comes.
 pub type Echo<'a> = &'a dyn Fn(&[u8]);
 
 pub struct Launch<'a> {
-    /// Without one, the child is not confined, keeps the terminal, and may leave processes behind.
+    /// Without one, the child is not confined, and may leave processes behind.
     pub cell: Option<Cell>,
+    /// Whether the child stays in the caller's process group, where it can ask for a password.
+    pub keeps_terminal: bool,
     /// The most output to keep, in bytes. Past it, the middle is left out.
     pub output_limit: usize,
     pub echo: Option<Echo<'a>>,
@@ -37,8 +37,8 @@ pub enum Forked {
 
 pub struct Running {
     keeper: Pid,
-    reports: PipeReader,
-    output: File,
+    reports: InternalFd,
+    output: InternalFd,
 }
 
 #[derive(Debug)]
@@ -61,44 +61,64 @@ pub fn start(
     mut launch: Launch,
     fork: impl FnOnce() -> nix::Result<Option<Pid>>,
 ) -> Result<Forked> {
-    let output = spool::create().during("cannot keep the output")?;
+    let spool = spool::create().during("cannot keep the output")?;
+    let output = InternalFd::copy_of(spool.as_raw_fd()).during("cannot keep the output")?;
     let (reports, reporter) = std::io::pipe().during("cannot make a pipe")?;
+    let reports = InternalFd::adopt(reports).during("cannot make a pipe")?;
     let parent = Pid::this();
-    match fork().during("cannot fork")? {
-        Some(keeper) => {
-            // The keeper removes it, as only the keeper knows when a background job ends.
-            std::mem::forget(launch.cell.as_mut().and_then(|cell| cell.scratch.take()));
-            Ok(Forked::Parent(Running { keeper, reports, output }))
-        }
-        None => {
-            drop(reports);
-            Ok(Forked::Child { temporary: keeper::fork_and_keep(parent, launch, output, reporter) })
-        }
-    }
+    let Some(keeper) = fork().during("cannot fork")? else {
+        drop((reports, output));
+        return Ok(Forked::Child {
+            temporary: keeper::fork_and_keep(parent, launch, spool, reporter),
+        });
+    };
+    // The keeper removes it, as only the keeper knows when a background job ends.
+    std::mem::forget(launch.cell.as_mut().and_then(|cell| cell.scratch.take()));
+    Ok(Forked::Parent(Running { keeper, reports, output }))
 }
 
 impl Running {
-    /// Ends the child and all that it started. [`Running::finish`] then returns promptly.
-    pub fn stop(&self) {
-        let _ = kill(self.keeper, Signal::SIGTERM);
+    /// The process that can stand for the child as a job: it exits with the child's status, and a
+    /// signal to it ends them all.
+    pub fn keeper(&self) -> Pid {
+        self.keeper
     }
 
-    /// Waits for the end.
-    pub fn finish(mut self) -> Result<Finished> {
-        let mut reports = Vec::new();
-        self.reports.read_to_end(&mut reports).during("the command's keeper")?;
-        while nix::sys::wait::waitpid(self.keeper, None) == Err(nix::Error::EINTR) {}
-        let first = serde_json::Deserializer::from_slice(&reports).into_iter().next();
-        match first.and_then(|report| report.ok()).unwrap_or(Report::Ended(None)) {
-            Report::Ended(status) => Ok(Finished { status, output: spool::contents(&self.output) }),
-            Report::NoPreview(reason) => Err(Error::NoPreview(reason)),
-            Report::Failed(reason) => Err(Error::Failed(reason)),
+    pub fn has_ended(&self) -> bool {
+        poll(&mut [PollFd::new(self.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO) == Ok(1)
+    }
+
+    pub fn output_so_far(&self) -> Vec<u8> {
+        let file = self.output.as_fd().try_clone_to_owned();
+        file.map(|file| spool::contents(&file.into())).unwrap_or_default()
+    }
+
+    /// Ends the child and all that it started, so that waiting for it is brief.
+    pub fn stop(&self) {
+        if !self.has_ended() {
+            let _ = kill(self.keeper, Signal::SIGTERM);
+            let _ = kill(self.keeper, Signal::SIGCONT);
         }
     }
 
-    /// Leaves the child running. The keeper, which stands for it as a job, exits with its status.
-    pub fn detach(self) -> (Pid, Option<Output>) {
-        (self.keeper, InternalFd::adopt(self.output).ok().map(Output))
+    /// Waits for the end, and reaps the keeper.
+    pub fn finish(self) -> Result<Finished> {
+        let keeper = self.keeper;
+        let finished = self.finish_job();
+        while nix::sys::wait::waitpid(keeper, None) == Err(nix::Error::EINTR) {}
+        finished
+    }
+
+    /// Waits for the end, and leaves the keeper for the shell's table of jobs to reap.
+    pub fn finish_job(self) -> Result<Finished> {
+        let mut reports = Vec::new();
+        fd::read_to_end(self.reports.as_raw_fd(), &mut reports).during("the command's keeper")?;
+        let first = serde_json::Deserializer::from_slice(&reports).into_iter().next();
+        match first.and_then(|report| report.ok()).unwrap_or(Report::Ended(None)) {
+            Report::Ended(status) => Ok(Finished { status, output: self.output_so_far() }),
+            Report::NoPreview(reason) => Err(Error::NoPreview(reason)),
+            Report::Failed(reason) => Err(Error::Failed(reason)),
+        }
     }
 }
 

@@ -1,10 +1,8 @@
 //! A command's output, in a file in memory that the keeper writes and the parent reads.
 
-use aish_sys::internal::InternalFd;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 
 pub(super) fn create() -> io::Result<File> {
@@ -16,15 +14,6 @@ pub(super) fn contents(file: &File) -> Vec<u8> {
     let length = file.read_at(&mut bytes, 0).unwrap_or(0);
     bytes.truncate(length);
     bytes
-}
-
-/// The output of a command that was left running.
-pub struct Output(pub(super) InternalFd);
-
-impl Output {
-    pub fn so_far(&self) -> Vec<u8> {
-        self.0.as_fd().try_clone_to_owned().map(|file| contents(&file.into())).unwrap_or_default()
-    }
 }
 
 /// Keeps the beginning and the latest part, within a limit.

@@ -1,0 +1,88 @@
+//! `:doctor`: which of the sandbox's guarantees hold on this kernel, in this directory.
+
+use super::{print, usage};
+use crate::{shell_state, show};
+use aish_sandbox::{History, Kernel};
+use aish_shell::Shell;
+
+pub fn doctor(shell: &mut Shell, arguments: &str) -> i32 {
+    if !arguments.trim().is_empty() {
+        return usage(":doctor");
+    }
+    let kernel = Kernel::detect();
+    let release = nix::sys::utsname::uname()
+        .map(|name| name.release().to_string_lossy().into_owned())
+        .unwrap_or_default();
+    let landlock = if kernel.has_landlock() {
+        format!("Landlock ABI {}", kernel.landlock)
+    } else {
+        "no Landlock".into()
+    };
+    let namespaces = if kernel.has_namespaces() { "user namespaces" } else { "no user namespaces" };
+    print([format!("Linux {release}, {landlock}, {namespaces}")]);
+    let [look, preview] = [false, true].map(|previewed| crate::errand::rehearse(shell, previewed));
+    print([
+        finding(
+            "look: no writes, no network, no secrets",
+            look.as_ref().err().map(|reason| format!("{reason}; aish asks before everything")),
+        ),
+        finding(
+            "preview and undo",
+            preview.err().map(|reason| format!("{reason}; aish asks before writing")),
+        ),
+    ]);
+    if look.is_ok() {
+        print(limits(kernel));
+    }
+    if let Ok(home) = shell_state::home(shell) {
+        let history = History::in_home(home.root());
+        let (records, days) = (history.list(), history.longest.as_secs() / 86_400);
+        let bytes = show::size(records.iter().map(|record| record.bytes).sum());
+        print([format!(
+            "undo holds {}, {bytes}; it keeps up to {} for {days} days",
+            show::count(records.len(), "change"),
+            show::size(history.most_bytes)
+        )]);
+    }
+    0
+}
+
+fn limits(kernel: Kernel) -> [String; 5] {
+    let unless = |holds: bool, otherwise: &str| (!holds).then(|| otherwise.to_owned());
+    let mounts = kernel.has_namespaces();
+    [
+        finding(
+            "a command that writes cannot change modes or times elsewhere",
+            unless(mounts, "needs user namespaces"),
+        ),
+        finding(
+            "a command that writes cannot replace a secret or a git hook",
+            unless(mounts, "needs user namespaces"),
+        ),
+        finding(
+            "signals work within a command",
+            unless(
+                kernel.scopes_signals(),
+                "before ABI 6 all are refused, to keep them from other processes; --profile lets all through",
+            ),
+        ),
+        finding(
+            "unix sockets work within a command",
+            unless(
+                kernel.scopes_sockets(),
+                "before ABI 9 none can be made, to keep them from leading outside",
+            ),
+        ),
+        finding(
+            "files can be moved between folders",
+            unless(kernel.allows_moves(), "before ABI 2 they are copied, or the move fails"),
+        ),
+    ]
+}
+
+fn finding(guarantee: &str, lack: Option<String>) -> String {
+    match lack {
+        None => format!("  yes  {guarantee}"),
+        Some(reason) => format!("  no   {guarantee}: {reason}"),
+    }
+}

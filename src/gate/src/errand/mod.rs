@@ -1,0 +1,288 @@
+//! One call on its way through the gate: choosing a rung, asking, running, and reviewing.
+
+mod approve;
+mod execute;
+mod settle;
+
+pub use execute::{Watch, Watcher, Work, look, rehearse};
+
+use crate::need::{self, Need};
+use crate::trace::{self, Begun};
+use crate::turn::Turn;
+use crate::{audit, escape, show};
+use aish_protocol::{Outcome, ToolCall, ToolResult};
+use aish_sandbox::{Error, Rights};
+use aish_shell::Shell;
+use aish_store::Mode;
+use serde_json::json;
+use std::time::Duration;
+
+pub const TIME_LIMIT: Duration = Duration::from_secs(120);
+const OUTPUT_LIMIT: usize = 4 << 20;
+
+pub struct Errand<'a, 'g> {
+    pub turn: &'a mut Turn<'g>,
+    pub shell: &'a mut Shell,
+    watcher: &'a mut dyn Watcher,
+    pub call: &'a ToolCall,
+    /// What the user is shown and the records keep: the command, or the tool and its subject.
+    pub title: String,
+    pub needs: Vec<Need>,
+    /// Whether the user typed the command, and so sees its output and is not asked to let it run.
+    pub is_users_own: bool,
+    begun: Begun,
+    rung: Option<Rung>,
+    decision: &'static str,
+    pub exit: Option<i32>,
+}
+
+/// What a tool wants done.
+pub struct Task<'a> {
+    pub work: Work<'a>,
+    pub only_reads: bool,
+    pub time_limit: Option<Duration>,
+    pub output_limit: usize,
+    pub description: Description,
+}
+
+/// What the user needs in order to decide, besides the title.
+#[derive(Default)]
+pub struct Description {
+    pub risks: Vec<&'static str>,
+    /// Text that the call carries, such as a file's new content.
+    pub detail: Option<String>,
+    /// The words by which a lasting grant can know the call again.
+    pub words: Option<Vec<String>>,
+    pub is_editable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rung {
+    Look,
+    Preview,
+    /// Confined, with real writes.
+    Direct,
+    Unconfined,
+    /// Unconfined only for want of Landlock, so the secret variables are still taken out.
+    Unprotected,
+    Terminal,
+}
+
+/// A task that ran.
+pub struct Done {
+    pub outcome: Outcome,
+    pub output: Vec<u8>,
+    pub remarks: Vec<String>,
+}
+
+/// Why a task has no result of its own.
+pub enum Halt {
+    Result(ToolResult),
+    /// The user wants this command instead.
+    Edited(String),
+    NoPreview(String),
+}
+
+impl From<ToolResult> for Halt {
+    fn from(result: ToolResult) -> Halt {
+        Halt::Result(result)
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Halt {
+        match error {
+            Error::NoPreview(reason) => Halt::NoPreview(reason),
+            error => {
+                show::note(&format!("the sandbox failed: {error}"));
+                ToolResult::failed(format!("The sandbox failed, so nothing was done: {error}."))
+                    .into()
+            }
+        }
+    }
+}
+
+impl From<Halt> for ToolResult {
+    fn from(halt: Halt) -> ToolResult {
+        match halt {
+            Halt::Result(result) => result,
+            Halt::Edited(_) => ToolResult::declined("The user declined."),
+            Halt::NoPreview(reason) => ToolResult::failed(format!(
+                "Its file changes cannot be previewed, and were discarded: {reason}. To write directly, use needs [\"write:.\"]."
+            )),
+        }
+    }
+}
+
+impl<'a> Task<'a> {
+    pub fn new(work: Work<'a>, only_reads: bool) -> Task<'a> {
+        Task {
+            work,
+            only_reads,
+            time_limit: None,
+            output_limit: OUTPUT_LIMIT,
+            description: Description::default(),
+        }
+    }
+}
+
+impl<'a, 'g> Errand<'a, 'g> {
+    pub fn new(
+        turn: &'a mut Turn<'g>,
+        shell: &'a mut Shell,
+        watcher: &'a mut dyn Watcher,
+        call: &'a ToolCall,
+    ) -> Self {
+        let (title, begun) = (call.name.clone(), Begun::now(&shell.directory));
+        Errand {
+            turn,
+            shell,
+            watcher,
+            call,
+            title,
+            needs: Vec::new(),
+            is_users_own: false,
+            begun,
+            rung: None,
+            decision: "invalid",
+            exit: None,
+        }
+    }
+
+    pub fn perform(&mut self, task: &Task) -> Result<Done, Halt> {
+        let rung = self.choose_rung(task);
+        let unpreviewable =
+            (rung == Rung::Preview).then(|| self.turn.sandbox.check_preview().err()).flatten();
+        let attempt = match unpreviewable {
+            Some(error) => Err(error.into()),
+            None => self.attempt(rung, task, None),
+        };
+        match attempt {
+            // What was sent to the network is real, and must not be sent twice.
+            Err(Halt::NoPreview(reason))
+                if !(self.exit.is_some() && self.needs.contains(&Need::Network)) =>
+            {
+                self.exit = None;
+                self.needs.push(Need::Write(self.turn.sandbox.root().to_owned()));
+                self.attempt(Rung::Direct, task, Some(&format!("no preview: {reason}")))
+            }
+            other => other,
+        }
+    }
+
+    fn choose_rung(&self, task: &Task) -> Rung {
+        let writes_directly = |need: &Need| matches!(need, Need::Write(_) | Need::Background);
+        match () {
+            _ if self.needs.contains(&Need::Terminal) => Rung::Terminal,
+            _ if self.needs.contains(&Need::Unconfined) => Rung::Unconfined,
+            _ if !self.turn.sandbox.kernel().has_landlock() => Rung::Unprotected,
+            _ if self.needs.iter().any(writes_directly) => Rung::Direct,
+            _ if task.only_reads => Rung::Look,
+            _ => Rung::Preview,
+        }
+    }
+
+    fn attempt(&mut self, rung: Rung, task: &Task, caveat: Option<&str>) -> Result<Done, Halt> {
+        self.rung = Some(rung);
+        self.approve_rung(rung, task, caveat)?;
+        let done = self.execute(rung, task)?;
+        let may_retry = rung == Rung::Look
+            && self.turn.mode >= Mode::Normal
+            && !self.needs.contains(&Need::Network);
+        if may_retry
+            && execute::reports_denied_write(&done.output)
+            && self.turn.sandbox.check_preview().is_ok()
+        {
+            self.rung = Some(Rung::Preview);
+            self.announce(None);
+            return self.execute(Rung::Preview, task);
+        }
+        Ok(done)
+    }
+
+    pub fn rights(&self) -> Rights {
+        need::rights(&self.needs, &self.turn.gate.chat.readable)
+    }
+
+    pub fn reason(&self) -> &'a str {
+        self.call.arguments["reason"].as_str().unwrap_or_default()
+    }
+
+    fn rung_name(&self) -> &'static str {
+        match self.rung {
+            None | Some(Rung::Unprotected) => "none",
+            Some(Rung::Look) if self.needs.is_empty() => "look",
+            Some(Rung::Preview) if self.needs.is_empty() => "preview",
+            Some(_) => "granted",
+        }
+    }
+
+    /// The line that shows the call: `⚙ ls      (look)`.
+    fn heading(&self) -> String {
+        let label = match self.rung_name() {
+            "none" => return format!("  ⚙ {}", show::block(&self.title)),
+            "granted" => escape::line(need::names(&self.needs).join(", ").as_bytes()),
+            name => name.into(),
+        };
+        format!(
+            "  ⚙ {}      {}",
+            show::block(&self.title),
+            self.turn.paint.dim(&format!("({label})"))
+        )
+    }
+
+    fn announce(&self, caveat: Option<&str>) {
+        show::say(&self.heading());
+        caveat.inspect(|caveat| show::note(caveat));
+    }
+
+    /// The result of a call that needed no process.
+    pub fn succeed(&mut self, remark: String) -> ToolResult {
+        self.exit = Some(0);
+        ToolResult::remark(Outcome::Succeeded, remark)
+    }
+
+    /// Fails a call that cannot be made sense of.
+    pub fn reject(&mut self, reason: &str) -> ToolResult {
+        self.announce(Some(reason));
+        self.decide("invalid");
+        ToolResult::failed(format!("Nothing was run: {reason}"))
+    }
+
+    /// Declines the call without asking.
+    pub fn refuse(&mut self, reason: &str) -> ToolResult {
+        self.announce(Some(&format!("refused: {reason}")));
+        self.decide("refused");
+        ToolResult::declined(format!(
+            "Refused, because {reason}. This is never allowed: do not try another way."
+        ))
+    }
+
+    /// Notes a decision, in the audit log at once and in the trace at the end.
+    pub fn decide(&mut self, decision: &'static str) {
+        self.decision = decision;
+        let entry = json!({
+            "cwd": String::from_utf8_lossy(&self.shell.directory), "mode": self.turn.mode.name(),
+            "tool": self.call.name, "cmd": self.title, "reason": self.reason(),
+            "needs": need::names(&self.needs), "sandbox": self.rung_name(), "decision": decision,
+        });
+        if let Err(error) =
+            self.turn.home.clone().and_then(|home| audit::append(&home, &self.turn.redactor, entry))
+        {
+            show::note(&format!("cannot write the audit log: {error}"));
+        }
+    }
+
+    pub fn trace(&self) {
+        if trace::is_on() {
+            let needs = need::names(&self.needs);
+            let call = trace::Call {
+                tool: &self.call.name,
+                reason: self.reason(),
+                decision: self.decision,
+                needs: &needs,
+            };
+            trace::write(&self.begun.line(&self.title, self.exit, self.rung_name(), Some(call)));
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! What is refused in every mode, whatever the user answers.
+
+use super::{Call, Script, UNKNOWN};
+use std::os::unix::fs::FileTypeExt;
+use std::path::Path;
+
+#[rustfmt::skip]
+const SYSTEM_FOLDERS: &[&str] = &[
+    "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/root",
+    "/run", "/sbin", "/srv", "/sys", "/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local",
+    "/usr/sbin", "/usr/share", "/var", "/var/lib",
+];
+
+const DISKS: &[&str] =
+    &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "md", "dm-", "loop", "mapper/", "disk/"];
+
+/// The user's own refusals, from `deny.txt`.
+#[derive(Default)]
+pub struct DenyList(Vec<Vec<String>>);
+
+impl Script {
+    /// What the command would do, if that is never allowed.
+    pub fn refusal(&self, denied: &DenyList) -> Option<String> {
+        let reason = if self.has_fork_bomb {
+            Some("it is a fork bomb")
+        } else if self.outputs.iter().any(|path| is_block_device(path)) {
+            Some("it writes to a block device")
+        } else {
+            self.calls.iter().find_map(|call| self.refuse(call))
+        };
+        reason.map(String::from).or_else(|| self.calls.iter().find_map(|call| denied.refuse(call)))
+    }
+
+    fn refuse(&self, call: &Call) -> Option<&'static str> {
+        let name = call.name();
+        Some(match name {
+            _ if call.has(&["--help"]) && call.words.len() == 2 => return None,
+            _ if self.wipes(call) => "it wipes /, the home or a system directory",
+            _ if name.starts_with("mkfs")
+                || ["mke2fs", "mkswap", "mkdosfs", "mkntfs"].contains(&name) =>
+            {
+                "it makes a file system"
+            }
+            _ if written_by(call).any(|word| is_block_device(&call.path(word))) => {
+                "it writes to a block device"
+            }
+            "kill" if call.arguments().skip(1).any(|word| word == "-1") => {
+                "it signals every process"
+            }
+            "killall5" => "it signals every process",
+            _ if shuts_down(call) => "it shuts the machine down",
+            "git" if call.subcommand().is_some_and(|sub| force_pushes(&sub)) => "it force-pushes",
+            _ => return None,
+        })
+    }
+
+    fn wipes(&self, call: &Call) -> bool {
+        let is_vital = |word: &str| self.is_vital(&call.path(word));
+        match call.name() {
+            "rm" => call.is_recursive() && call.operands().any(is_vital),
+            // Many in a home are the user's to repair in this way.
+            "chmod" | "chown" | "chgrp" => {
+                let is_system = |word: &str| {
+                    is_vital(word)
+                        && self.home.as_ref().is_none_or(|home| !call.path(word).starts_with(home))
+                };
+                (call.has_letter("R") || call.has(&["--recursive"]))
+                    && call.operands().any(is_system)
+            }
+            "mv" => {
+                !call.has(&["-t", "--target-directory"])
+                    && call
+                        .operands()
+                        .rev()
+                        .skip(1)
+                        .any(|word| !word.ends_with('*') && is_vital(word) || word == "/*")
+            }
+            "rsync" => call.has(&["--delete"]) && call.operands().next_back().is_some_and(is_vital),
+            "find" => {
+                let unselective = [
+                    "-delete",
+                    "-exec",
+                    "-type",
+                    "-depth",
+                    "-xdev",
+                    "-mindepth",
+                    "-print",
+                    "-rf",
+                    "-f",
+                    "-r",
+                    "-fr",
+                ];
+                call.has(&["-delete", "rm"])
+                    && call
+                        .arguments()
+                        .filter(|word| word.starts_with('-'))
+                        .all(|word| unselective.contains(&word))
+                    && call.arguments().take_while(|word| !word.starts_with('-')).any(is_vital)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the path is a folder that must not be emptied, or all that is in one.
+    fn is_vital(&self, path: &Path) -> bool {
+        let is_everything = ["*", ".*", "**"].iter().any(|pattern| path.ends_with(pattern));
+        let folder = path.parent().filter(|_| is_everything).unwrap_or(path);
+        let is_a_home = folder.parent() == Some(Path::new("/home")) && super::is_known(folder);
+        is_a_home
+            || SYSTEM_FOLDERS.iter().any(|system| folder == Path::new(system))
+            || self.home.as_ref().is_some_and(|home| home.starts_with(folder))
+    }
+}
+
+/// The words of a call that name what it overwrites.
+fn written_by(call: &Call) -> impl Iterator<Item = &str> {
+    let last = call.operands().next_back();
+    call.operands().filter_map(move |word| match call.name() {
+        "dd" => word.strip_prefix("of="),
+        "cp" | "mv" | "install" => last.filter(|last| *last == word),
+        "tee" | "shred" | "blkdiscard" | "truncate" => Some(word),
+        "wipefs" => call.words.iter().any(|word| word.starts_with('-')).then_some(word),
+        "fdisk" | "sfdisk" | "sgdisk" | "parted" => {
+            (!call.has(&["-l", "--list", "-p", "print"])).then_some(word)
+        }
+        _ => None,
+    })
+}
+
+pub fn is_block_device(path: &Path) -> bool {
+    let name = path.to_str().and_then(|path| path.strip_prefix("/dev/"));
+    name.is_some_and(|name| DISKS.iter().any(|disk| name.starts_with(disk)))
+        || path.metadata().is_ok_and(|file| file.file_type().is_block_device())
+}
+
+fn shuts_down(call: &Call) -> bool {
+    match call.name() {
+        "shutdown" => !call.has(&["-c", "--show"]),
+        "reboot" | "poweroff" | "halt" => true,
+        "init" | "telinit" => call.has(&["0", "6"]),
+        "systemctl" | "loginctl" => {
+            call.has_subcommand(&["reboot", "poweroff", "halt", "kexec", "soft-reboot"])
+        }
+        _ => false,
+    }
+}
+
+fn force_pushes(sub: &Call) -> bool {
+    let is_forced = sub.has_letter("f") || sub.has(&["--force", "--force-with-lease", "--mirror"]);
+    sub.name() == "push" && (is_forced || sub.operands().any(|word| word.starts_with('+')))
+}
+
+impl DenyList {
+    /// A line names a program, and then words that its arguments must have, in that order. A `*`
+    /// matches any text in a word.
+    pub fn parse(text: &str) -> DenyList {
+        let lines =
+            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+        DenyList(lines.map(|line| line.split_whitespace().map(String::from).collect()).collect())
+    }
+
+    fn refuse(&self, call: &Call) -> Option<String> {
+        let applies = |rule: &&Vec<String>| {
+            let (program, mut arguments) =
+                (rule[0].rsplit('/').next().unwrap_or_default(), call.arguments());
+            matches(program, call.name())
+                && rule[1..].iter().all(|wanted| arguments.any(|word| matches(wanted, word)))
+        };
+        self.0.iter().find(applies).map(|rule| format!("deny.txt has `{}`", rule.join(" ")))
+    }
+}
+
+fn matches(pattern: &str, word: &str) -> bool {
+    let (pattern, word) = (pattern.to_lowercase(), word.to_lowercase().replace(UNKNOWN, ""));
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == word };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = word.strip_prefix(first).and_then(|word| word.strip_suffix(last));
+    inner
+        .and_then(|inner| {
+            middle.split('*').try_fold(inner, |rest, piece| Some(rest.split_once(piece)?.1))
+        })
+        .is_some()
+}

@@ -1,0 +1,67 @@
+//! Programs that run another command.
+
+use super::{Call, UNKNOWN};
+
+pub const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "aish", "fish"];
+
+/// A name, its options that take a value, and how many operands come before the command.
+#[rustfmt::skip]
+const WRAPPERS: &[(&str, &[&str], usize)] = &[
+    ("sudo", &["-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "--user", "--group"], 0),
+    ("doas", &["-u", "-C"], 0), ("pkexec", &["--user"], 0), ("run0", &["-u"], 0),
+    ("env", &["-u", "-C", "--unset", "--chdir"], 0),
+    ("nice", &["-n"], 0), ("ionice", &["-c", "-n"], 0), ("stdbuf", &["-i", "-o", "-e"], 0),
+    ("timeout", &["-s", "-k"], 1), ("flock", &["-w", "-E"], 1), ("taskset", &[], 1),
+    ("xargs", &["-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s"], 0),
+    ("time", &["-f", "-o"], 0), ("watch", &["-n"], 0), ("exec", &["-a"], 0),
+    ("nohup", &[], 0), ("setsid", &[], 0), ("command", &[], 0), ("builtin", &[], 0),
+    ("busybox", &[], 0),
+];
+
+/// The commands that a call runs as programs.
+pub fn inner_calls(call: &Call) -> Vec<Call> {
+    let commands = match call.name() {
+        "find" => executed_by_find(&call.words),
+        "command" if call.has_letter("vV") && call.words[1].starts_with('-') => Vec::new(),
+        _ => wrapped(call).into_iter().collect(),
+    };
+    commands
+        .into_iter()
+        .filter(|words| !words.is_empty())
+        .map(|words| Call { words, ..call.clone() })
+        .collect()
+}
+
+/// The text that a call runs as shell.
+pub fn shell_text(call: &Call) -> Option<String> {
+    if call.name() == "eval" {
+        return Some(call.words[1..].join(" "));
+    }
+    let is_command_option =
+        |word: &&str| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+    let text = call.arguments().skip_while(|word| !is_command_option(word)).nth(1)?;
+    (SHELLS.contains(&call.name()) || call.name() == "su").then(|| text.to_owned())
+}
+
+fn wrapped(call: &Call) -> Option<Vec<String>> {
+    let (name, valued, operands) = WRAPPERS.iter().find(|wrapper| wrapper.0 == call.name())?;
+    let mut at = 1;
+    while let Some(word) =
+        call.words.get(at).filter(|word| word.starts_with('-') || word.contains('='))
+    {
+        at += if valued.contains(&word.as_str()) { 2 } else { 1 };
+    }
+    let mut words = call.words.get(at + operands..)?.to_vec();
+    words.extend((*name == "xargs" && !words.is_empty()).then(|| UNKNOWN.into()));
+    Some(words)
+}
+
+fn executed_by_find(words: &[String]) -> Vec<Vec<String>> {
+    let actions =
+        words.split(|word| ["-exec", "-execdir", "-ok", "-okdir"].contains(&word.as_str())).skip(1);
+    let command = |action: &[String]| {
+        let words = action.iter().take_while(|word| *word != ";" && *word != "+");
+        words.map(|word| word.replace("{}", &UNKNOWN.to_string())).collect()
+    };
+    actions.map(command).collect()
+}

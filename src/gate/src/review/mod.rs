@@ -1,0 +1,107 @@
+//! Showing the user what a preview did.
+
+mod diff;
+mod flags;
+mod summary;
+
+use crate::show::{self, Paint};
+use aish_sandbox::{Change, Changes};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+/// How much of the diff is shown unasked.
+const FOLDED_LINES: usize = 20;
+
+/// A change as a person would name it.
+enum Item<'a> {
+    Renamed { from: &'a Change, to: &'a Change },
+    Other(&'a Change),
+}
+
+pub struct Review<'a> {
+    changes: &'a Changes,
+    items: Vec<Item<'a>>,
+    /// The changed files that something will run later.
+    pub flagged: Vec<&'a Path>,
+}
+
+impl<'a> Review<'a> {
+    pub fn of(changes: &'a Changes, homes: &[PathBuf]) -> Review<'a> {
+        let renames: HashMap<_, _> = changes.renames().into_iter().collect();
+        let targets: HashSet<_> = renames.values().collect();
+        let others =
+            changes.list.iter().enumerate().filter(|(position, _)| !targets.contains(position));
+        let item = |(position, change)| match renames.get(&position) {
+            Some(&to) => Item::Renamed { from: change, to: &changes.list[to] },
+            None => Item::Other(change),
+        };
+        let flagged =
+            changes.list.iter().filter(|change| flags::runs_later(change, changes.root(), homes));
+        Review {
+            changes,
+            items: others.map(item).collect(),
+            flagged: flagged.map(|change| &*change.path).collect(),
+        }
+    }
+
+    /// The summary, the beginning of the diff, and the flagged files.
+    pub fn overview(&self, summary: &str, paint: Paint) -> String {
+        let mut lines = vec![format!("  {summary}")];
+        lines.extend(self.folded_diff(paint));
+        if !self.flagged.is_empty() {
+            let names: Vec<_> = self.flagged.iter().take(8).map(|path| show::path(path)).collect();
+            let more = if self.flagged.len() > names.len() {
+                format!(" and {} more", self.flagged.len() - names.len())
+            } else {
+                String::new()
+            };
+            lines.push(paint.with(
+                nu_ansi_term::Color::Yellow,
+                &format!("  runs later: {}{more}", names.join(", ")),
+            ));
+        }
+        lines.join("\n")
+    }
+
+    fn folded_diff(&self, paint: Paint) -> Vec<String> {
+        let (mut lines, mut shown) = (Vec::new(), 0);
+        // What will run later comes first, so that it is not folded away.
+        let is_flagged = |item: &&Item| matches!(item, Item::Other(change) if self.flagged.binary_search(&&*change.path).is_ok());
+        let (flagged, rest): (Vec<_>, Vec<_>) = self
+            .items
+            .iter()
+            .filter(|item| !item.is_in_git() || is_flagged(item))
+            .partition(is_flagged);
+        for item in flagged.into_iter().chain(rest) {
+            if lines.len() > FOLDED_LINES {
+                break;
+            }
+            lines.extend(self.describe(item, false, paint));
+            shown += 1;
+        }
+        if lines.len() > FOLDED_LINES {
+            lines.truncate(FOLDED_LINES);
+            lines.push(paint.dim(&format!(
+                "  … folded, with {} more",
+                show::count(self.items.len() - shown, "change")
+            )));
+        }
+        lines
+    }
+
+    pub fn whole_diff(&self, paint: Paint) -> impl Iterator<Item = String> {
+        self.items.iter().flat_map(move |item| self.describe(item, true, paint))
+    }
+}
+
+impl Item<'_> {
+    fn change(&self) -> &Change {
+        match self {
+            Item::Renamed { from: change, .. } | Item::Other(change) => change,
+        }
+    }
+
+    fn is_in_git(&self) -> bool {
+        self.change().path.starts_with(".git")
+    }
+}

@@ -1,0 +1,115 @@
+//! All the changes, in one line.
+
+use super::diff::{name, verb};
+use super::{Item, Review};
+use crate::show;
+use aish_sandbox::{Change, Node};
+
+/// More than this many of a kind are counted instead of named.
+const MOST_NAMED: usize = 3;
+
+/// A change, and the files that came or went with it if it is to a folder.
+struct Group<'a> {
+    top: &'a Change,
+    files: usize,
+    bytes: u64,
+}
+
+impl Review<'_> {
+    pub fn summary(&self) -> String {
+        let mut parts = Vec::from_iter(self.renames());
+        let groups = self.groups();
+        for wanted in ["created", "deleted", "changed"] {
+            let groups: Vec<_> = groups.iter().filter(|group| verb(group.top) == wanted).collect();
+            let what = match groups.len() {
+                0 => continue,
+                1..=MOST_NAMED => {
+                    groups.iter().map(|group| self.named(group)).collect::<Vec<_>>().join(", ")
+                }
+                _ => counted(&groups),
+            };
+            parts.push(format!("{wanted} {what}"));
+        }
+        let in_git =
+            self.items.iter().filter(|item| item.is_in_git() && !is_folder(item.change())).count();
+        parts.extend(
+            (in_git > 0 || parts.is_empty())
+                .then(|| format!("changed .git/ ({})", show::count(in_git, "file"))),
+        );
+        parts.join("   ")
+    }
+
+    fn outside_git(&self) -> impl Iterator<Item = &Item<'_>> {
+        self.items.iter().filter(|item| !item.is_in_git())
+    }
+
+    fn renames(&self) -> Option<String> {
+        let renames: Vec<_> =
+            self.outside_git().filter(|item| matches!(item, Item::Renamed { .. })).collect();
+        Some(match renames[..] {
+            [] => return None,
+            [Item::Renamed { from, to }] => {
+                format!("renamed {} → {}", show::path(&from.path), show::path(&to.path))
+            }
+            _ => format!("renamed {}", show::count(renames.len(), "file")),
+        })
+    }
+
+    fn groups(&self) -> Vec<Group<'_>> {
+        let mut groups: Vec<Group> = Vec::new();
+        for item in self.outside_git() {
+            let Item::Other(change) = item else { continue };
+            let (files, bytes) =
+                (usize::from(!is_folder(change)), side(change).map_or(0, Node::bytes));
+            match groups.last_mut() {
+                Some(group)
+                    if verb(group.top) == verb(change)
+                        && !group.top.keeps_folder()
+                        && change.path.starts_with(&group.top.path) =>
+                {
+                    group.files += files;
+                    group.bytes += bytes;
+                }
+                _ => groups.push(Group { top: change, files, bytes }),
+            }
+        }
+        groups
+    }
+
+    fn named(&self, group: &Group) -> String {
+        let detail = match (&group.top.before, &group.top.after) {
+            (Some(old), Some(new)) => match self.tally(group.top) {
+                Some((0, 0)) if old.mode != new.mode && old.kind == new.kind => {
+                    Some(format!("mode {:o}", new.mode))
+                }
+                Some((0, 0)) => None,
+                Some((added, removed)) => Some(format!("+{added} -{removed}")),
+                None => Some(show::size(new.size)),
+            },
+            _ if is_folder(group.top) && group.files > 0 => {
+                Some(format!("{}, {}", show::count(group.files, "file"), show::size(group.bytes)))
+            }
+            _ => None,
+        };
+        name(group.top) + &detail.map(|detail| format!(" ({detail})")).unwrap_or_default()
+    }
+}
+
+fn counted(groups: &[&Group]) -> String {
+    let (files, bytes) = groups
+        .iter()
+        .fold((0, 0), |(files, bytes), group| (files + group.files, bytes + group.bytes));
+    let folders = groups.iter().filter(|group| is_folder(group.top)).count();
+    let counts =
+        [(folders, "folder"), (files, "file")].into_iter().filter(|(number, _)| *number > 0);
+    let counts: Vec<_> = counts.map(|(number, noun)| show::count(number, noun)).collect();
+    format!("{} ({})", counts.join(" and "), show::size(bytes))
+}
+
+fn side(change: &Change) -> Option<&Node> {
+    change.after.as_ref().or(change.before.as_ref())
+}
+
+fn is_folder(change: &Change) -> bool {
+    side(change).is_some_and(Node::is_folder)
+}

@@ -1,0 +1,106 @@
+//! What the gate reads from the user's shell, and what it takes out of a fork of it.
+
+use crate::Redactor;
+use crate::reading::Surroundings;
+use crate::redact::is_secret_variable;
+use aish_sandbox::{Kernel, Places, Sandbox};
+use aish_shell::Shell;
+use aish_store::{Home, Secrets};
+use aish_syntax::ast::Command;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+fn variable(shell: &Shell, name: &str) -> Option<OsString> {
+    shell.var(name).map(|value| OsString::from_vec(value.into_owned()))
+}
+
+pub fn home(shell: &Shell) -> Result<Home, String> {
+    Home::locate(&|name| variable(shell, name)).map_err(|error| error.to_string())
+}
+
+/// The sandbox whose working root is the shell's directory.
+pub fn sandbox(shell: &Shell) -> Sandbox {
+    sandbox_at(shell, &shell.directory())
+}
+
+pub fn sandbox_at(shell: &Shell, root: &Path) -> Sandbox {
+    let mut sandbox =
+        Sandbox::new(Kernel::detect(), Places::locate(&|name| variable(shell, name)), root);
+    sandbox.guarded.extend(crate::trace::file());
+    sandbox
+}
+
+/// Resolves a path that a model wrote.
+pub fn locate(shell: &Shell, path: &str) -> PathBuf {
+    let in_home =
+        ["~", "$HOME", "${HOME}"].iter().find_map(|home| Path::new(path).strip_prefix(home).ok());
+    let expanded =
+        in_home.zip(variable(shell, "HOME")).map(|(rest, home)| Path::new(&home).join(rest));
+    aish_sandbox::resolve(&shell.directory().join(expanded.as_deref().unwrap_or(Path::new(path))))
+}
+
+impl Redactor {
+    /// Knows the values of the shell's secret variables, and the keys that aish has stored.
+    pub fn new(shell: &Shell) -> Redactor {
+        let names = shell.variable_names(b"").into_iter().filter(|name| is_secret_variable(name));
+        let own = names
+            .flat_map(|name| shell.array(name))
+            .map(|value| String::from_utf8_lossy(&value).into_owned());
+        let inherited = std::env::vars_os().filter(|(name, _)| is_secret_variable(name.as_bytes()));
+        let stored = home(shell).ok().and_then(|home| Secrets::load(&home).ok());
+        let stored = stored.iter().flat_map(Secrets::values).map(String::from);
+        Redactor::of_values(
+            own.chain(inherited.map(|(_, value)| value.to_string_lossy().into())).chain(stored),
+        )
+    }
+}
+
+/// The variables that hold a secret now, or did when the shell started.
+pub fn secret_variables(shell: &Shell, redactor: &Redactor) -> Vec<Vec<u8>> {
+    let is_hidden =
+        |name: &Vec<u8>| shell.array(name).iter().any(|value| redactor.hides_variable(name, value));
+    let inherited = std::env::vars_os()
+        .filter(|(name, value)| redactor.hides_variable(name.as_bytes(), value.as_bytes()));
+    shell
+        .variable_names(b"")
+        .into_iter()
+        .filter(is_hidden)
+        .chain(inherited.map(|(name, _)| name.into_vec()))
+        .collect()
+}
+
+/// For a fork that is about to run a command of the agent's.
+pub fn forget_secrets(shell: &mut Shell, hidden: &[Vec<u8>]) {
+    let is_hidden = |name: &[u8]| hidden.iter().any(|hidden| hidden == name);
+    hidden.iter().for_each(|name| shell.erase_var(name));
+    shell.variables.retain_foreign(|name| !is_hidden(name));
+    aish_sys::confine::erase_environment(|entry| {
+        entry.split(|&byte| byte == b'=').next().is_some_and(is_hidden)
+    });
+}
+
+/// Exports a variable in a fork, even if the user made it read-only.
+pub fn force_export(shell: &mut Shell, name: &str, value: impl AsRef<OsStr>) {
+    shell.erase_var(name.as_bytes());
+    let _ = shell.export_var(name, value.as_ref().as_bytes());
+}
+
+impl Surroundings for Shell {
+    fn parse(&self, text: &str) -> Result<Rc<Command>, String> {
+        Shell::parse(self, text.as_bytes()).map_err(|error| error.to_string())
+    }
+
+    fn function(&self, name: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.commands.function(name.as_bytes())?.text()).into_owned())
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.var(name)?).into_owned())
+    }
+
+    fn directory(&self) -> PathBuf {
+        std::env::current_dir().unwrap_or_else(|_| OsStr::from_bytes(&self.directory).into())
+    }
+}

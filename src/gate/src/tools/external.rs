@@ -1,0 +1,83 @@
+//! Deciding on the tools that the agent runs itself: the web, memory, skills and MCP.
+
+use super::{Arguments, Reply};
+use crate::errand::{Description, Errand};
+use aish_protocol::Caution;
+use aish_store::Mode;
+
+/// Arguments longer than this are not shown on the line, but only when the user is asked.
+const LONGEST_SHOWN: usize = 200;
+
+pub fn decide(errand: &mut Errand, arguments: Arguments) -> Reply {
+    let name = errand.call.name.clone();
+    let mut description = Description { words: Some(Vec::new()), ..Description::default() };
+    let asks_up_to = match name.as_str() {
+        "web_search" => {
+            errand.title = format!("{name} {}", arguments.text("query")?);
+            Mode::Careful
+        }
+        "read_url" => {
+            let address = arguments.text("url")?;
+            errand.title = format!("{name} {address}");
+            let host = host_of(address);
+            let is_named =
+                errand.turn.gate.chat.hosts.iter().any(|named| {
+                    named.trim_start_matches("www.") == host.trim_start_matches("www.")
+                });
+            description.words = Some(vec![host]);
+            if is_named { Mode::Careful } else { Mode::Normal }
+        }
+        _ => {
+            let shown = arguments.0.to_string();
+            errand.title = if shown.len() > LONGEST_SHOWN {
+                format!("{name} {}…", &shown[..shown.floor_char_boundary(LONGEST_SHOWN)])
+            } else {
+                format!("{name} {shown}")
+            };
+            description.detail =
+                (shown.len() > LONGEST_SHOWN).then(|| format!("{:#}", arguments.0));
+            match errand.call.caution {
+                Caution::Harmless if name.starts_with("mcp__") => Mode::Careful,
+                Caution::Harmless => Mode::Paranoid,
+                _ => Mode::Normal,
+            }
+        }
+    };
+    errand.approve(asks_up_to, &description)?;
+    Ok(errand.succeed(String::new()))
+}
+
+/// The words of a request that can be hosts, alone or in an address.
+pub fn hosts_named_in(request: &str) -> impl Iterator<Item = String> {
+    let words = request.split(|c: char| c.is_whitespace() || "\"'`<>(),;".contains(c));
+    words
+        .map(|word| host_of(word.trim_end_matches(['.', '!', '?', ':'])))
+        .filter(|host| host.contains('.'))
+}
+
+/// All that stands where the host does. With a user's name or a backslash in it, it matches no
+/// host that was named, so it need not be read as a browser would read it.
+fn host_of(address: &str) -> String {
+    let rest = ["https://", "http://"].iter().find_map(|scheme| address.strip_prefix(scheme));
+    rest.unwrap_or(address).split(['/', '?', '#']).next().unwrap_or_default().to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_cannot_pass_for_one_that_was_named() {
+        let named: Vec<_> = hosts_named_in("see Docs.rs, and (https://example.org/a?b).").collect();
+        assert_eq!(named, ["docs.rs", "example.org"]);
+        assert_eq!(host_of("https://docs.rs/nix"), "docs.rs");
+        for address in [
+            "https://docs.rs@evil.test/",
+            "https://evil.test\\@docs.rs",
+            "https://docs.rs.evil.test",
+            "https://evil.test#docs.rs",
+        ] {
+            assert!(!named.contains(&host_of(address)), "{address}");
+        }
+    }
+}

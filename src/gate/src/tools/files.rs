@@ -1,0 +1,178 @@
+//! `read_file`, `write_file` and `edit_file`. Each does its work inside the sandbox, as a command would.
+
+use super::outputs::PAGE;
+use super::{Arguments, Reply};
+use crate::errand::{Description, Done, Errand, Task, Work};
+use crate::need::Need;
+use crate::redact::MARK;
+use crate::shell_state;
+use aish_protocol::{Outcome, ToolResult};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+pub const READ_FILE: &str = "read_file";
+
+/// The largest file that is held whole: to edit it, or as a document or an image.
+const LARGEST: u64 = 32 << 20;
+
+/// Of one line, no more than this is held. It is longer than a page, and so than any secret on one.
+const LONGEST_LINE: u64 = 1 << 20;
+
+pub fn read_file(errand: &mut Errand, arguments: Arguments) -> Reply {
+    let (first, limit) = (arguments.number("offset")?.unwrap_or(1), arguments.number("limit")?);
+    let path = reading(errand, arguments.text("path")?)?;
+    let read = || {
+        read_lines(&path, first, limit.unwrap_or(usize::MAX)).map_err(|error| failure(&path, error))
+    };
+    let mut done = errand.perform(&Task::new(Work::Native(&read), true))?;
+    if done.outcome == Outcome::Succeeded {
+        let is_cut = done.output.pop() == Some(b'+');
+        let next = first + done.output.split_inclusive(|&byte| byte == b'\n').count();
+        done.remarks =
+            Vec::from_iter(is_cut.then(|| format!("There is more, from offset {next}.")));
+    }
+    Ok(errand.present(done))
+}
+
+pub fn read_bytes(errand: &mut Errand, path: &str) -> Result<Vec<u8>, ToolResult> {
+    let path = reading(errand, path)?;
+    let read = || read_whole(&path).map_err(|error| failure(&path, error));
+    let done = errand.perform(&Task {
+        output_limit: LARGEST as usize,
+        ..Task::new(Work::Native(&read), true)
+    })?;
+    if done.outcome == Outcome::Succeeded { Ok(done.output) } else { Err(errand.present(done)) }
+}
+
+pub fn write_file(errand: &mut Errand, arguments: Arguments) -> Reply {
+    let content = arguments.content("content")?;
+    let write = |path: &Path| {
+        if path.exists() && content.contains(MARK) {
+            keep_secrets(&String::from_utf8_lossy(&read_whole(path)?), content)?;
+        }
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, content)
+    };
+    change(errand, arguments.text("path")?, content.into(), &write)
+}
+
+pub fn edit_file(errand: &mut Errand, arguments: Arguments) -> Reply {
+    let (old, new, all) =
+        (arguments.content("old")?, arguments.content("new")?, arguments.flag("all"));
+    let edit = |path: &Path| {
+        let text = String::from_utf8(read_whole(path)?)
+            .map_err(|_| io::Error::other("it is not UTF-8 text"))?;
+        fs::write(path, replace(&text, old, new, all)?)
+    };
+    let marked = |sign: char, text: &str| {
+        text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>()
+    };
+    change(errand, arguments.text("path")?, marked('-', old) + &marked('+', new), &edit)
+}
+
+/// Titles the errand, and asks for the right to read its subject.
+pub fn reading(errand: &mut Errand, path: &str) -> Result<PathBuf, ToolResult> {
+    errand.title = format!("{} {path}", errand.call.name);
+    let path = shell_state::locate(errand.shell, path);
+    if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
+        return Err(errand.reject("devices cannot be read or written as files"));
+    }
+    errand.want(Need::Read(path.clone()));
+    Ok(path)
+}
+
+fn change(
+    errand: &mut Errand,
+    path: &str,
+    detail: String,
+    act: &dyn Fn(&Path) -> io::Result<()>,
+) -> Reply {
+    let path = reading(errand, path)?;
+    errand.needs.clear();
+    errand.want_to_write(&path);
+    let work = || act(&path).map(|()| Vec::new()).map_err(|error| failure(&path, error));
+    let description = Description { detail: Some(detail), ..Description::default() };
+    let mut done: Done =
+        errand.perform(&Task { description, ..Task::new(Work::Native(&work), false) })?;
+    if done.outcome == Outcome::Succeeded && done.remarks.is_empty() {
+        done.remarks.push("Written.".into());
+    }
+    Ok(errand.present(done))
+}
+
+fn failure(path: &Path, error: io::Error) -> String {
+    format!("{}: {error}", path.display())
+}
+
+/// Opening a pipe would hang.
+fn open(path: &Path) -> io::Result<File> {
+    match path.metadata()? {
+        file if file.is_file() => File::open(path),
+        file if file.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        _ => Err(io::Error::other("it is not a regular file")),
+    }
+}
+
+fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST {
+        Err(io::Error::other(format!("it is larger than {} MiB", LARGEST >> 20)))
+    } else {
+        Ok(bytes)
+    }
+}
+
+/// Up to a page of whole lines, and then `+` if the file goes on or `.` if not.
+fn read_lines(path: &Path, first: usize, limit: usize) -> io::Result<Vec<u8>> {
+    let mut file = BufReader::new(open(path)?);
+    if file.fill_buf()?.contains(&0) {
+        return Err(io::Error::other("it is binary, not text"));
+    }
+    for line in 1..first {
+        if file.skip_until(b'\n')? == 0 {
+            return Err(io::Error::other(format!("it has only {} lines", line - 1)));
+        }
+    }
+    let mut page = Vec::new();
+    for _ in 0..limit {
+        let start = page.len();
+        if file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut page)? == 0 {
+            break;
+        }
+        if page.len() > PAGE && start > 0 {
+            return Ok([&page[..start], b"+"].concat());
+        }
+    }
+    page.push(if file.fill_buf()?.is_empty() { b'.' } else { b'+' });
+    Ok(page)
+}
+
+fn replace(text: &str, old: &str, new: &str, all: bool) -> io::Result<String> {
+    // A model writes plain newlines, whatever the file has.
+    let uses_returns =
+        text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
+    let [old, new] = [old, new].map(|part| {
+        if uses_returns { part.replace("\r\n", "\n").replace('\n', "\r\n") } else { part.into() }
+    });
+    keep_secrets(text, &new)?;
+    match text.matches(&old).count() {
+        _ if old.is_empty() => Err(io::Error::other("`old` is empty")),
+        0 => Err(io::Error::other("`old` is not in it; read the file, and copy the text exactly")),
+        count if count > 1 && !all => Err(io::Error::other(format!(
+            "`old` is in it {count} times; give more of the text, or set `all`"
+        ))),
+        _ => Ok(text.replace(&old, &new)),
+    }
+}
+
+/// The model saw the file redacted, and would write the mark over the real value.
+fn keep_secrets(original: &str, written: &str) -> io::Result<()> {
+    if written.contains(MARK) && !original.contains(MARK) {
+        return Err(io::Error::other(format!(
+            "{MARK} stands for a secret, which this would erase; edit around it"
+        )));
+    }
+    Ok(())
+}

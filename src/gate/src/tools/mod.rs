@@ -1,0 +1,82 @@
+//! The tools that touch the machine, and the decision on those that the agent runs itself.
+
+mod command;
+mod external;
+mod files;
+mod needs;
+mod outputs;
+mod search;
+mod shell;
+mod specs;
+
+pub use command::{RUN_COMMAND, run};
+pub use external::hosts_named_in;
+pub use files::{READ_FILE, read_bytes};
+pub use outputs::Outputs;
+pub use specs::tool_specs;
+
+use crate::errand::Errand;
+use aish_protocol::ToolResult;
+use serde_json::Value;
+
+/// Either way it is the model's answer; an error only cuts the tool short.
+pub type Reply = Result<ToolResult, ToolResult>;
+
+pub fn dispatch(errand: &mut Errand) -> Reply {
+    match specs::TOOLS.iter().find(|tool| tool.name == errand.call.name) {
+        Some(tool) => (tool.run)(errand, Arguments(&errand.call.arguments)),
+        None => external::decide(errand, Arguments(&errand.call.arguments)),
+    }
+}
+
+/// A call's arguments. Small models write numbers and truth values as strings, so those pass too.
+#[derive(Clone, Copy)]
+pub struct Arguments<'a>(&'a Value);
+
+impl<'a> Arguments<'a> {
+    fn optional(self, name: &str) -> Result<Option<&'a str>, ToolResult> {
+        match &self.0[name] {
+            Value::Null => Ok(None),
+            Value::String(text) if !text.contains('\0') => Ok(Some(text)),
+            _ => Err(ToolResult::failed(format!("`{name}` must be a string, without NUL."))),
+        }
+    }
+
+    /// May be empty.
+    fn content(self, name: &str) -> Result<&'a str, ToolResult> {
+        self.optional(name)?.ok_or_else(|| ToolResult::failed(format!("`{name}` is missing.")))
+    }
+
+    fn text(self, name: &str) -> Result<&'a str, ToolResult> {
+        let text = Some(self.content(name)?).filter(|text| !text.trim().is_empty());
+        text.ok_or_else(|| ToolResult::failed(format!("`{name}` is empty.")))
+    }
+
+    /// The path that is the tool's subject, by default the current directory.
+    fn path_or_here(self) -> Result<&'a str, ToolResult> {
+        Ok(self.optional("path")?.filter(|path| !path.is_empty()).unwrap_or("."))
+    }
+
+    /// Zero counts as absent.
+    fn number(self, name: &str) -> Result<Option<usize>, ToolResult> {
+        let value = &self.0[name];
+        match value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()) {
+            Some(number) if number >= 0.0 => {
+                Ok(Some(number.ceil() as usize).filter(|&number| number > 0))
+            }
+            _ if value.is_null() => Ok(None),
+            _ => Err(ToolResult::failed(format!("`{name}` must be a positive number."))),
+        }
+    }
+
+    fn flag(self, name: &str) -> bool {
+        self.0[name] == true || self.0[name] == "true"
+    }
+}
+
+/// As one word of a command.
+pub fn quoted(text: impl AsRef<[u8]>) -> String {
+    let mut word = Vec::new();
+    aish_syntax::quote::traced(&mut word, text.as_ref(), true);
+    String::from_utf8_lossy(&word).into_owned()
+}

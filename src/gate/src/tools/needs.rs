@@ -1,0 +1,89 @@
+//! Turning what a call asks for, or plainly needs, into the rights that the user is shown.
+
+use crate::errand::Errand;
+use crate::need::Need;
+use crate::prompt::Terminal;
+use crate::reading::Offer;
+use aish_sandbox::resolve;
+use aish_store::Mode;
+use std::path::Path;
+
+impl Errand<'_, '_> {
+    /// Adds a need, unless it is met already.
+    pub fn want(&mut self, need: Need) {
+        let need = match need {
+            Need::Read(path) if !path.exists() || self.can_read(&path) => return,
+            Need::Read(path) => Need::Read(self.unit_of_reading(&path).to_owned()),
+            // The kernel can grant only what exists.
+            Need::Write(path) => {
+                Need::Write(path.ancestors().find(|path| path.exists()).unwrap_or(&path).to_owned())
+            }
+            other => other,
+        };
+        self.needs.push(need);
+        if self.needs.iter().any(Need::lifts_everything) {
+            let has_terminal = self.needs.contains(&Need::Terminal);
+            self.needs.retain(|need| {
+                if has_terminal { *need == Need::Terminal } else { *need >= Need::Background }
+            });
+        }
+        self.needs.sort();
+        self.needs.dedup();
+    }
+
+    /// Adds what it takes to write `path`, which is resolved.
+    pub fn want_to_write(&mut self, path: &Path) {
+        let is_granted = self.rights().write.iter().any(|granted| path.starts_with(granted));
+        if path.starts_with(self.turn.sandbox.root()) {
+            self.want(Need::Read(path.to_owned()));
+        } else if !is_granted {
+            self.want(Need::Write(path.to_owned()));
+        }
+    }
+
+    pub fn consider(&mut self, offer: Offer) {
+        match offer {
+            Offer::Right(need) => self.want(need),
+            // No secret is offered: the command fails, and the model may then ask for it.
+            Offer::Reading(path) | Offer::Writing(path)
+                if self.turn.sandbox.is_secret(&resolve(&path)) => {}
+            Offer::Writing(path) => self.want_to_write(&resolve(&path)),
+            // `yolo` would grant it unasked, and the home would not be closed at all.
+            Offer::Reading(_) if self.turn.mode == Mode::Yolo => {}
+            Offer::Reading(path) => self.offer_reading(&resolve(&path)),
+            Offer::Repository(folder) => {
+                let folder = resolve(&folder);
+                let top = folder.ancestors().find(|folder| folder.join(".git").exists());
+                if let Some(top) = top.filter(|top| !self.is_home(top)) {
+                    self.offer_reading(top);
+                }
+            }
+        }
+    }
+
+    /// With nobody to ask, the rest of the command is still worth running.
+    fn offer_reading(&mut self, path: &Path) {
+        if self.turn.mode == Mode::Yolo
+            || path.exists() && !self.can_read(path) && Terminal::is_there()
+        {
+            self.want(Need::Read(path.to_owned()));
+        }
+    }
+
+    pub fn can_read(&mut self, path: &Path) -> bool {
+        let rights = self.rights();
+        self.turn.sandbox.can_read(path, &rights)
+    }
+
+    /// A file is granted with its folder, unless that would be too much or not enough.
+    fn unit_of_reading<'p>(&mut self, path: &'p Path) -> &'p Path {
+        let stands_alone = path.is_dir()
+            || self.turn.sandbox.is_secret(path)
+            || path.starts_with(self.turn.sandbox.root());
+        path.parent().filter(|folder| !stands_alone && !self.is_home(folder)).unwrap_or(path)
+    }
+
+    fn is_home(&self, path: &Path) -> bool {
+        self.turn.sandbox.places().homes.iter().any(|home| home == path)
+    }
+}

@@ -1,0 +1,143 @@
+//! The table of tools, as the model is told of them.
+
+use super::{Arguments, Reply, command, files, outputs, search, shell};
+use crate::errand::Errand;
+use aish_protocol::ToolSpec;
+use serde_json::{Map, Value, json};
+
+pub struct Tool {
+    pub name: &'static str,
+    description: &'static str,
+    /// A name, which ends in `?` if it is optional; a JSON type; and a description.
+    parameters: &'static [(&'static str, &'static str, &'static str)],
+    pub run: fn(&mut Errand, Arguments) -> Reply,
+}
+
+const PATH: (&str, &str, &str) = ("path", "string", "Absolute, or from the current directory");
+const FOLDER: (&str, &str, &str) = ("path?", "string", "Default: the current directory");
+const FIRST_LINE: (&str, &str, &str) = ("offset?", "integer", "The first line, from 1");
+const ID: (&str, &str, &str) = ("id", "integer", "From an earlier result");
+
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        name: command::RUN_COMMAND,
+        description: "Run a bash command in a sandboxed fork of the user's shell, without input. It can read \
+            the system and the working directory, and write there and in $TMPDIR; the user reviews the \
+            changes. `cd` and variables do not last.",
+        parameters: &[
+            ("command", "string", "The command"),
+            ("reason", "string", "Why, in a few words for the user"),
+            (
+                "needs?",
+                "array",
+                "Only if the sandbox is in the way: read:PATH, write:PATH, network, background (a \
+                 server), unconfined (the user's credentials: sudo, gh, docker, kill), terminal (vim, ssh)",
+            ),
+            ("timeout?", "integer", "Seconds; default 120"),
+        ],
+        run: command::run_command,
+    },
+    Tool {
+        name: files::READ_FILE,
+        description: "Read a text file.",
+        parameters: &[PATH, FIRST_LINE, ("limit?", "integer", "How many lines")],
+        run: files::read_file,
+    },
+    Tool {
+        name: "write_file",
+        description: "Create or replace a file, and any missing folders.",
+        parameters: &[PATH, ("content", "string", "All of its text")],
+        run: files::write_file,
+    },
+    Tool {
+        name: "edit_file",
+        description: "Replace exact text that occurs once in a file.",
+        parameters: &[
+            PATH,
+            ("old", "string", "The text to replace"),
+            ("new", "string", "What to put there"),
+            ("all?", "boolean", "Replace every occurrence"),
+        ],
+        run: files::edit_file,
+    },
+    Tool {
+        name: "list_dir",
+        description: "List a folder, with sizes and dates.",
+        parameters: &[FOLDER],
+        run: search::list_dir,
+    },
+    Tool {
+        name: "glob",
+        description: "Find files by name.",
+        parameters: &[("pattern", "string", "Such as **/*.{c,h}"), FOLDER],
+        run: search::glob,
+    },
+    Tool {
+        name: "grep",
+        description: "Search text files, recursively.",
+        parameters: &[
+            ("pattern", "string", "An extended regular expression"),
+            FOLDER,
+            ("include?", "string", "Only names like this, such as *.rs"),
+            ("ignore_case?", "boolean", "Default: false"),
+        ],
+        run: search::grep,
+    },
+    Tool {
+        name: "read_docs",
+        description: "Read a command's manual, or else its --help.",
+        parameters: &[("command", "string", "Such as tar, or git log")],
+        run: search::read_docs,
+    },
+    Tool {
+        name: "change_directory",
+        description: "Change the directory of the user's own shell.",
+        parameters: &[PATH],
+        run: shell::change_directory,
+    },
+    Tool {
+        name: "export_variable",
+        description: "Export a variable in the user's own shell.",
+        parameters: &[("name", "string", "Its name"), ("value", "string", "$NAME is expanded")],
+        run: shell::export_variable,
+    },
+    Tool {
+        name: "read_output",
+        description: "Read more of a long result, or a background job's output, without running anything.",
+        parameters: &[ID, FIRST_LINE],
+        run: outputs::read_output,
+    },
+    Tool {
+        name: "stop_job",
+        description: "Stop a background job.",
+        parameters: &[ID],
+        run: outputs::stop_job,
+    },
+];
+
+pub fn tool_specs() -> Vec<ToolSpec> {
+    let spec = |tool: &Tool| ToolSpec {
+        name: tool.name.into(),
+        description: tool.description.into(),
+        parameters: schema(tool),
+    };
+    TOOLS.iter().map(spec).collect()
+}
+
+fn schema(tool: &Tool) -> Value {
+    let mut properties = Map::new();
+    for &(name, kind, description) in tool.parameters {
+        let mut property = json!({"type": kind, "description": description});
+        if kind == "array" {
+            property["items"] = json!({"type": "string"});
+        }
+        properties.insert(name.trim_end_matches('?').into(), property);
+    }
+    let required: Vec<_> = tool
+        .parameters
+        .iter()
+        .map(|parameter| parameter.0)
+        .filter(|name| !name.ends_with('?'))
+        .collect();
+    json!({"type": "object", "properties": properties, "required": required})
+}
