@@ -15,6 +15,7 @@ pub mod input;
 mod interactive;
 mod invocation;
 mod jobs;
+pub mod keys;
 pub mod locale;
 pub mod options;
 mod output;

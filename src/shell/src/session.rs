@@ -16,7 +16,7 @@ impl Shell {
         }
         let extended = self.persona != Persona::Sh;
         if invocation.login && !invocation.no_profile && (!extended || !self.posix()) {
-            self.load(b"/etc/profile")?;
+            self.load_system_file(b"/etc/profile")?;
             self.load_first(match self.persona {
                 Persona::Aish => &[".aish_profile", ".bash_profile", ".bash_login", ".profile"],
                 Persona::Bash => &[".bash_profile", ".bash_login", ".profile"],
@@ -49,7 +49,7 @@ impl Shell {
             (None, Some(own)) => self.load(&own),
             _ if invocation.login => Ok(()),
             (chosen, _) => {
-                self.load(b"/etc/bash.bashrc")?;
+                self.load_system_file(b"/etc/bash.bashrc")?;
                 chosen
                     .clone()
                     .or_else(|| self.in_home(".bashrc"))
@@ -70,6 +70,14 @@ impl Shell {
     fn load_named_by(&mut self, variable: &str) -> Flow<()> {
         let Some(text) = self.var(variable).map(|text| text.into_owned()) else { return Ok(()) };
         self.expand_quoted_text(&text).map_or(Ok(()), |path| self.load(&path))
+    }
+
+    /// Every distribution's sets `PS1`, which would hide aish's own prompt from everybody.
+    fn load_system_file(&mut self, path: &[u8]) -> Flow<()> {
+        let prompt = self.var("PS1").filter(|_| self.persona == Persona::Aish).map(Vec::from);
+        self.load(path)?;
+        let _ = prompt.map(|prompt| self.set_var("PS1", prompt));
+        Ok(())
     }
 
     fn load(&mut self, path: &[u8]) -> Flow<()> {

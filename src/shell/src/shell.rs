@@ -7,6 +7,7 @@ use crate::compile::ArrayArgument;
 use crate::execute::Substitutions;
 use crate::expand::Ifs;
 use crate::jobs::Jobs;
+use crate::keys::KeyState;
 use crate::locale::Locale;
 use crate::options::Options;
 use crate::reader::ProgramCache;
@@ -69,6 +70,7 @@ pub struct Shell {
     /// The running builtin's `name=(...)` operands.
     pub(crate) array_arguments: Vec<ArrayArgument>,
 
+    pub(crate) key_state: KeyState,
     pub(crate) traps: Traps,
     pub(crate) calls: CallStack,
     pub(crate) ifs: Rc<Ifs>,

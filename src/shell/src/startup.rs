@@ -151,10 +151,13 @@ impl Shell {
     fn set_up_prompts(&mut self) {
         if self.interactive {
             let dollar = if nix::unistd::geteuid().is_root() { "# " } else { "$ " };
-            self.put_default(
-                "PS1",
-                if self.persona == Persona::Sh { dollar } else { Self::DEFAULT_PS1 },
-            );
+            let prompt = match self.persona {
+                // The line editor sets that variable. Unlike an unset PS1, this can be added to.
+                Persona::Aish => r"${AISH_PROMPT-\s-\v\$ }",
+                Persona::Bash => r"\s-\v\$ ",
+                Persona::Sh => dollar,
+            };
+            self.put_default("PS1", prompt);
             self.put_default("PS2", "> ");
         } else if self.persona != Persona::Sh {
             // Start-up files test PS1 to tell whether the shell is interactive.
@@ -162,9 +165,6 @@ impl Shell {
             self.erase_var(b"PS2");
         }
     }
-
-    /// While `PS1` is this, the user has not chosen a prompt.
-    pub const DEFAULT_PS1: &str = "\\s-\\v\\$ ";
 
     /// An inherited `PWD` is kept if it names the working directory, and has no `.` or `..`.
     fn set_up_directory(&mut self) {

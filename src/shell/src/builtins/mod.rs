@@ -4,6 +4,7 @@
 //! writes the output, and turns the error into a status.
 
 mod alias;
+mod bind;
 mod caller;
 mod control;
 mod declare;

@@ -17,6 +17,7 @@ pub static BUILTINS: &[Builtin] = &[
     row("[", Undoable, test::bracket, "arg... ]"),
     row("alias", Regular, alias::alias, "[-p] [name[=value] ... ]"),
     row("bg", Regular, jobs::bg, "[job_spec ...]"),
+    row("bind", Regular, bind::bind, "[-lpsvPSVX] [-m keymap] [-f filename] [-q name] [-u name] [-r keyseq] [-x keyseq:shell-command] [keyseq:function or readline-command]"),
     row("break", Special, control::break_loop, "[n]"),
     row("builtin", Regular, run::builtin, "[shell-builtin [arg ...]]"),
     row("caller", Undoable, caller::caller, "[expr]"),

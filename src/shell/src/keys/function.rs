@@ -1,0 +1,116 @@
+//! What a key can be bound to, under readline's names.
+
+macro_rules! functions {
+    ($($variant:ident $name:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Function { $($variant),* }
+
+        impl Function {
+            // One string, not a table of them, which every start-up would have to relocate.
+            const NAMES: &str = concat!($($name, " "),*);
+            const ALL: &[Function] = &[$(Function::$variant),*];
+
+            pub fn named(name: &[u8]) -> Option<Function> {
+                match std::str::from_utf8(&name.to_ascii_lowercase()).ok()? {
+                    $($name => Some(Function::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+functions! {
+    Abort "abort"
+    AcceptLine "accept-line"
+    AcceptSuggestionChar "accept-suggestion-char"
+    AskAgent "ask-agent"
+    BackwardChar "backward-char"
+    BackwardDeleteChar "backward-delete-char"
+    BackwardKillLine "backward-kill-line"
+    BackwardKillWord "backward-kill-word"
+    BackwardWord "backward-word"
+    BeginningOfHistory "beginning-of-history"
+    BeginningOfLine "beginning-of-line"
+    BracketedPasteBegin "bracketed-paste-begin"
+    CapitalizeWord "capitalize-word"
+    CharacterSearch "character-search"
+    CharacterSearchBackward "character-search-backward"
+    ClearDisplay "clear-display"
+    ClearScreen "clear-screen"
+    Complete "complete"
+    CopyRegionAsKill "copy-region-as-kill"
+    DeleteChar "delete-char"
+    DeleteHorizontalSpace "delete-horizontal-space"
+    DigitArgument "digit-argument"
+    DownLineOrSearch "down-line-or-search"
+    DowncaseWord "downcase-word"
+    EditAndExecuteCommand "edit-and-execute-command"
+    EmacsEditingMode "emacs-editing-mode"
+    EndOfHistory "end-of-history"
+    EndOfLine "end-of-line"
+    ExchangePointAndMark "exchange-point-and-mark"
+    ForwardChar "forward-char"
+    ForwardSearchHistory "forward-search-history"
+    ForwardWord "forward-word"
+    HistoryExpandLine "history-expand-line"
+    HistorySearchBackward "history-search-backward"
+    HistorySearchForward "history-search-forward"
+    HistorySubstringSearchBackward "history-substring-search-backward"
+    HistorySubstringSearchForward "history-substring-search-forward"
+    InsertComment "insert-comment"
+    InsertCompletions "insert-completions"
+    InsertLastArgument "insert-last-argument"
+    InsertNewline "insert-newline"
+    InsertProposal "insert-proposal"
+    KillLine "kill-line"
+    KillRegion "kill-region"
+    KillWholeLine "kill-whole-line"
+    KillWord "kill-word"
+    MagicSpace "magic-space"
+    MenuComplete "menu-complete"
+    MenuCompleteBackward "menu-complete-backward"
+    NextHistory "next-history"
+    PossibleCompletions "possible-completions"
+    PreviousHistory "previous-history"
+    QuotedInsert "quoted-insert"
+    ReReadInitFile "re-read-init-file"
+    RedrawCurrentLine "redraw-current-line"
+    ReverseSearchHistory "reverse-search-history"
+    RevertLine "revert-line"
+    SelfInsert "self-insert"
+    SetMark "set-mark"
+    ShellBackwardKillWord "shell-backward-kill-word"
+    ShellBackwardWord "shell-backward-word"
+    ShellExpandLine "shell-expand-line"
+    ShellForwardWord "shell-forward-word"
+    ShellKillWord "shell-kill-word"
+    TabInsert "tab-insert"
+    ToggleSuggestions "toggle-suggestions"
+    TransposeChars "transpose-chars"
+    TransposeWords "transpose-words"
+    Undo "undo"
+    UnixFilenameRubout "unix-filename-rubout"
+    UnixLineDiscard "unix-line-discard"
+    UnixWordRubout "unix-word-rubout"
+    UpLineOrSearch "up-line-or-search"
+    UpcaseWord "upcase-word"
+    ViAppendEol "vi-append-eol"
+    ViAppendMode "vi-append-mode"
+    ViEditingMode "vi-editing-mode"
+    ViInsertionMode "vi-insertion-mode"
+    ViMovementMode "vi-movement-mode"
+    ViSearch "vi-search"
+    ViSearchAgain "vi-search-again"
+    Yank "yank"
+    YankLastArg "yank-last-arg"
+    YankNthArg "yank-nth-arg"
+    YankPop "yank-pop"
+}
+
+impl Function {
+    /// Every function with its name, in order of name.
+    pub fn all() -> impl Iterator<Item = (Function, &'static str)> {
+        Function::ALL.iter().copied().zip(Function::NAMES.split(' '))
+    }
+}
