@@ -7,6 +7,7 @@ mod model;
 mod prefix;
 mod prompt;
 mod reading;
+mod shell_view;
 mod split;
 mod strict;
 mod syntax;
@@ -16,7 +17,8 @@ mod typo;
 mod view;
 
 pub use prompt::{Doubt, Route, at_prompt};
-pub use strict::{Strict, in_script};
+pub use shell_view::ShellView;
+pub use strict::{Strict, in_script, is_aish_shebang};
 pub use syntax::Syntax;
 pub use view::{Choice, Meaning, View};
 

@@ -35,6 +35,16 @@ pub fn in_script<'a>(line: &'a [u8], view: &dyn View) -> Strict<'a> {
     }
 }
 
+/// Whether a script that starts with `line` asks to be run by aish, directly or through `env`.
+pub fn is_aish_shebang(line: &[u8]) -> bool {
+    let Some(command) = line.strip_prefix(b"#!") else { return false };
+    let words = command.split(u8::is_ascii_whitespace);
+    let mut programs = words
+        .filter(|word| !word.is_empty() && !word.starts_with(b"-") && !word.contains(&b'='))
+        .filter_map(|path| path.rsplit(|&byte| byte == b'/').next());
+    programs.find(|&name| name != b"env").is_some_and(|name| name == b"aish")
+}
+
 /// Every line of a script pays for this, and nearly all end here: it reads only bytes.
 fn may_be_prose(line: &[u8]) -> bool {
     let is_in_word =

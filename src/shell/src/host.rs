@@ -28,6 +28,11 @@ pub trait Host {
     /// Follows each `started`. It also comes, with status 0, just before `exec` replaces the shell.
     fn finished(&self, _shell: &mut Shell, _status: Status) {}
 
+    /// Whether `fallback` knows this name.
+    fn has_fallback(&self, _shell: &Shell, _name: &[u8]) -> bool {
+        false
+    }
+
     /// For a command that was found nowhere: a program to run instead, and the arguments to put
     /// before the command's own.
     fn fallback(&self, _shell: &mut Shell, _name: &[u8]) -> Option<Vec<Vec<u8>>> {

@@ -101,6 +101,11 @@ impl Shell {
         self.expands_aliases().then(|| self.aliases.get(name).cloned())?
     }
 
+    /// What a parser needs in order to read text as this shell would now.
+    pub fn aliases_and_options(&self) -> impl Source {
+        Aliases(self)
+    }
+
     /// Parses text as this shell would now, aliases included, and runs nothing.
     pub fn parse(&self, text: &[u8]) -> Result<Rc<Command>, SyntaxError> {
         aish_syntax::parse_program(text, &mut Aliases(self))

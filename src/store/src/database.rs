@@ -16,6 +16,7 @@ const MIGRATIONS: &[&[&str]] = &[&[
 ]];
 
 const VERSION: u32 = MIGRATIONS.len() as u32;
+const FILE: &str = "aish.db";
 
 /// How long to wait for another shell's write.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -31,9 +32,14 @@ impl Database {
         Database::open_within(home, PATIENCE)
     }
 
+    /// As `open`, for a caller that only reads, and so must create nothing.
+    pub fn open_existing(home: &Home) -> Result<Option<Database>> {
+        home.path(FILE).exists().then(|| Database::open(home)).transpose()
+    }
+
     /// As `open`, for a caller that can wait only so long for another's lock.
     pub fn open_within(home: &Home, patience: Duration) -> Result<Database> {
-        let path = home.path("aish.db");
+        let path = home.path(FILE);
         // Closing a descriptor of an existing database would drop this process's locks on it.
         if !path.exists() {
             home.create()?;

@@ -98,3 +98,15 @@ fn prefixes_overrule_the_guess() {
     assert_eq!(in_script(b" !who is alan turing", &machine), Strict::Shell(b"who is alan turing"));
     assert!(stays("! true") && stays("!(false)"));
 }
+
+#[test]
+fn only_a_shebang_that_starts_aish_counts() {
+    for line in
+        ["#!/usr/bin/env aish", "#! /opt/bin/aish -e", "#!/usr/bin/env -S A=1 aish --mode yolo\r"]
+    {
+        assert!(aish_route::is_aish_shebang(line.as_bytes()), "{line}");
+    }
+    for line in ["#!/bin/sh", "# aish", "#!/opt/aish/bash", "#!/usr/bin/env bash aish", "#!"] {
+        assert!(!aish_route::is_aish_shebang(line.as_bytes()), "{line}");
+    }
+}
