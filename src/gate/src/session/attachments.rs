@@ -1,0 +1,131 @@
+//! What comes with a question: piped input, and images.
+
+use aish_protocol::Image;
+use aish_sys::fd;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use nix::sys::stat::{SFlag, fstat};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+const MATERIAL_LIMIT: usize = 8 << 20;
+
+/// Encoded, this is the 5 MB that Anthropic allows, the least of the vendors' limits.
+const IMAGE_LIMIT: usize = 3_750_000;
+
+const MOST_IMAGES: usize = 8;
+
+/// The formats that the vendors take, by their first bytes.
+const FORMATS: [(usize, &[u8], &str); 4] = [
+    (0, b"\x89PNG\r\n", "image/png"),
+    (0, b"\xff\xd8\xff", "image/jpeg"),
+    (0, b"GIF8", "image/gif"),
+    (8, b"WEBPVP8", "image/webp"),
+];
+
+/// Standard input to its end, if it is a pipe or a file that holds anything.
+pub fn piped_input() -> Result<Option<Vec<u8>>, String> {
+    let stdin = fd::borrow(0);
+    let kind = fstat(stdin).map(|stat| SFlag::from_bits_truncate(stat.st_mode) & SFlag::S_IFMT);
+    if !matches!(kind, Ok(SFlag::S_IFIFO | SFlag::S_IFREG | SFlag::S_IFSOCK)) {
+        return Ok(None);
+    }
+    let bytes =
+        read_within(io::stdin(), MATERIAL_LIMIT).map_err(|e| format!("piped input: {e}"))?;
+    Ok(Some(bytes).filter(|bytes| !bytes.is_empty()))
+}
+
+fn read_within(source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if source.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
+        return Err(io::Error::other(format!("over the limit of {:.1} MB", limit as f64 / 1e6)));
+    }
+    Ok(bytes)
+}
+
+/// The text or the image that piped input is.
+pub fn material(bytes: &[u8], images: &mut Vec<Image>) -> Result<Option<String>, String> {
+    if let Some(image) = encode(bytes) {
+        read_within(bytes, IMAGE_LIMIT).map_err(|error| format!("the piped image: {error}"))?;
+        images.push(image);
+        return Ok(None);
+    }
+    // `find -print0` ends each name with a NUL; a binary file or UTF-16 has them close together.
+    let head = &bytes[..bytes.len().min(8192)];
+    if head.starts_with(b"\xff\xfe") || head.windows(2).any(|pair| pair == [0, 0]) {
+        return Err("piped input is neither UTF-8 text nor an image".into());
+    }
+    let text = String::from_utf8_lossy(bytes);
+    Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\0', "\n")))
+}
+
+pub fn load_images(paths: &[PathBuf]) -> Result<Vec<Image>, String> {
+    if paths.len() > MOST_IMAGES {
+        return Err(format!("a question may have {MOST_IMAGES} images at most"));
+    }
+    let load = |path: &Path| {
+        encode(&read_within(File::open(path)?, IMAGE_LIMIT)?)
+            .ok_or_else(|| io::Error::other("not a PNG, JPEG, GIF or WebP image"))
+    };
+    paths.iter().map(|path| load(path).map_err(|e| format!("{}: {e}", path.display()))).collect()
+}
+
+pub fn encode(bytes: &[u8]) -> Option<Image> {
+    let is_format = |(at, magic, _): &&(usize, &[u8], _)| {
+        bytes.get(*at..).is_some_and(|rest| rest.starts_with(magic))
+    };
+    let (.., media_type) = FORMATS.iter().find(is_format)?;
+    Some(Image { media_type: (*media_type).into(), base64: BASE64_STANDARD.encode(bytes) })
+}
+
+/// The images whose paths were dropped on the terminal, which writes them absolute, and quoted or
+/// with backslashes. A bare name is left alone: "delete photo.png" must not upload it.
+pub fn dropped_images(text: &str) -> Vec<PathBuf> {
+    let is_start = |&(at, _): &(usize, &str)| {
+        let before = text[..at].trim_end_matches("file://");
+        before.is_empty() || before.ends_with([' ', '\t', '\n', '\'', '"'])
+    };
+    let paths = text.match_indices('/').filter(is_start).map(|(at, _)| {
+        let rest = &text[at..];
+        match text[..at].chars().next_back().filter(|&c| c == '\'' || c == '"') {
+            Some(quote) => rest.split(quote).next().unwrap_or(rest).to_owned(),
+            None => unescaped_word(rest).trim_end_matches(['?', '.', ',', '!', ':']).to_owned(),
+        }
+    });
+    let has_extension = |path: &String| {
+        let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
+        ["png", "jpg", "jpeg", "gif", "webp"].contains(&extension.as_str())
+    };
+    let mut paths: Vec<_> = paths.filter(has_extension).map(PathBuf::from).collect();
+    paths.dedup();
+    paths.retain(|path| path.is_file());
+    paths
+}
+
+fn unescaped_word(text: &str) -> String {
+    let mut characters = text.chars();
+    let next = || match characters.next()? {
+        '\\' => characters.next(),
+        character => (!character.is_ascii_whitespace()).then_some(character),
+    };
+    std::iter::from_fn(next).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dropped_paths_are_found_however_they_are_quoted() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("my shot.PNG");
+        std::fs::write(&path, "").unwrap();
+        let (plain, escaped) = (path.display(), path.to_str().unwrap().replace(' ', "\\ "));
+        for text in
+            [format!("what's in '{plain}'"), format!("{escaped}?"), format!("file://{escaped}")]
+        {
+            assert_eq!(dropped_images(&text), [&*path], "{text}");
+        }
+        assert!(dropped_images(&format!("see x{escaped} or /missing.png")).is_empty());
+    }
+}

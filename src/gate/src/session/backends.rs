@@ -1,0 +1,172 @@
+//! `:backend`, `:model`, `:setup` and `:terse`.
+
+use super::job::{CaughtInterrupt, print};
+use super::keys::{Typing, Unbuffered};
+use super::process::{STOPPING, is_stopping};
+use super::{Session, Status, home, model, variables};
+use crate::{Watch, escape};
+use aish_protocol::{Model, ToAgent};
+use aish_shell::Shell;
+use aish_store::{Backend, Config, Secrets, Settings, host_and_port, is_on_this_machine};
+use aish_sys::{fd, terminal};
+use nix::poll::{PollFd, PollFlags};
+use std::error::Error;
+
+impl Session {
+    /// `:terse [on|off]`
+    pub fn choose_terse(&mut self, shell: &mut Shell, arguments: &str) -> Status {
+        let terse = match arguments.trim() {
+            "" => !self.settings(shell).is_ok_and(|settings| settings.terse),
+            "on" => true,
+            "off" => false,
+            other => return Err(format!("expected on or off, not {other:?}").into()),
+        };
+        self.overrides.terse = Some(terse);
+        say(if terse { "terse answers: on" } else { "terse answers: off" });
+        Ok(0)
+    }
+
+    /// `:backend [NAME [MODEL]]`
+    pub fn choose_backend(&mut self, shell: &mut Shell, arguments: &str) -> Status {
+        let (name, model) = arguments.trim().split_once(' ').unwrap_or((arguments.trim(), ""));
+        if name.is_empty() {
+            self.describe_model(shell)?;
+            say(&format!("backends: {}", Backend::NAMES.join(", ")));
+            return Ok(0);
+        }
+        self.switch(shell, name.parse()?, model.trim());
+        self.describe_model(shell)?;
+        Ok(0)
+    }
+
+    /// Without a name, the model is the one that a new shell would have on that backend.
+    fn switch(&mut self, shell: &Shell, backend: Backend, model: &str) {
+        (self.overrides.backend, self.overrides.model) = (None, None);
+        let usual = self.settings(shell).ok().filter(|usual| usual.backend == backend);
+        let usual = usual.and_then(|usual| usual.model).unwrap_or_default();
+        self.overrides.backend = Some(backend);
+        self.overrides.model = Some(if model.is_empty() { usual } else { model.into() });
+    }
+
+    /// `:model [NAME]`
+    pub fn choose_model(&mut self, shell: &mut Shell, name: &str) -> Status {
+        if !name.is_empty() {
+            self.overrides.model = Some(name.into());
+            // A path must still hold after `cd`.
+            self.overrides.model = model(&self.settings(shell)?).name;
+        }
+        let settings = self.describe_model(shell)?;
+        if !name.is_empty() {
+            return Ok(0);
+        }
+        let order = ToAgent::Models { model: model(&settings), key: None };
+        Ok(self.line.run(shell, &order, print)?)
+    }
+
+    /// Says which model answers, and whether the chat leaves the machine.
+    fn describe_model(&self, shell: &Shell) -> aish_store::Result<Settings> {
+        let settings = self.settings(shell)?;
+        let (backend, vendor) = (settings.backend, settings.backend.vendor());
+        let name = settings.model.as_deref().or(vendor.map(|vendor| vendor.default_model));
+        let name = name.unwrap_or("the default model");
+        // Ollama passes these models' requests on to its own service.
+        let is_relayed = backend == Backend::Ollama && name.ends_with("cloud");
+        let leaves = "this chat, and what its commands print, will leave this machine for";
+        let place = match vendor.map(|vendor| vendor.base_url(&variables(shell))) {
+            None => "nothing leaves this machine".into(),
+            Some(_) if is_relayed => format!("{leaves} ollama.com"),
+            Some(url) if is_on_this_machine(&url) => {
+                format!("this chat goes to {}, on this machine", host_and_port(&url))
+            }
+            Some(url) => format!("{leaves} {}", host_and_port(&url)),
+        };
+        say(&format!("{backend}, {name}: {place}"));
+        if let Some(vendor) = vendor.filter(|vendor| vendor.needs_key(&variables(shell)))
+            && Secrets::load(&home(shell)?)?.key(vendor.key_variable, &variables(shell)).is_none()
+        {
+            say(&format!(
+                "it has no key yet: run :setup {backend}, or set {}",
+                vendor.key_variable
+            ));
+        }
+        Ok(settings)
+    }
+
+    /// `:setup [BACKEND]`
+    pub fn set_up(&mut self, shell: &mut Shell, name: &str) -> Status {
+        let backend = match (name, self.settings(shell)?.backend) {
+            ("", Backend::Local) => {
+                return Err("name the backend: :setup claude, openai, gemini or ollama".into());
+            }
+            ("", current) => current,
+            (name, _) => name.parse()?,
+        };
+        if let Some(vendor) = backend.vendor() {
+            let key = match backend {
+                Backend::Ollama => None,
+                _ => Some(read_key(shell, vendor.key_variable)?),
+            };
+            let model = Model { backend: backend.to_string(), name: None };
+            let check = ToAgent::Models { model, key: key.clone() };
+            let status = self.line.run(shell, &check, |_, _, _| Ok(()));
+            match (status.map_err(|error| format!("nothing was saved: {error}"))?, key) {
+                (0, Some(key)) => store_key(shell, vendor.key_variable, &key)?,
+                (0, None) => {}
+                (status, _) => return Ok(status),
+            }
+        }
+        let (home, current) = (home(shell)?, self.settings(shell)?);
+        if Config::load(&home)?.backend != Some(backend) {
+            let model = current.model.as_deref().filter(|_| current.backend == backend);
+            Config::save_model(&home, backend, model)?;
+        }
+        if current.backend != backend {
+            self.switch(shell, backend, "");
+        }
+        say(&format!("{backend} is now the default backend"));
+        self.describe_model(shell)?;
+        Ok(0)
+    }
+}
+
+fn store_key(shell: &Shell, name: &str, key: &str) -> aish_store::Result<()> {
+    let home = home(shell)?;
+    Secrets::save(&home, name, key)?;
+    say(&format!("the key works, and is saved in {}", home.path("secrets.toml").display()));
+    if shell.var(name).is_some_and(|set| !set.is_empty() && *set != *key.as_bytes()) {
+        say(&format!("{name} is set to another key, which is used until you unset it"));
+    }
+    Ok(())
+}
+
+/// A line from the terminal, without echo, or else from a pipe.
+fn read_key(shell: &Shell, name: &str) -> Result<String, Box<dyn Error>> {
+    let _interrupt = CaughtInterrupt::begin(shell);
+    let line = match Unbuffered::enter(0) {
+        Some(_hidden) => {
+            fd::write_all(2, format!("{name} (hidden): ").as_bytes())?;
+            let line = typed_line();
+            fd::write_all(2, b"\n")?;
+            line
+        }
+        None => super::piped_input()?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+    };
+    let key = line.as_deref().map(|line| line.trim_start_matches('\u{feff}').trim());
+    Ok(key.filter(|key| !key.is_empty()).ok_or("no key was given, and nothing was saved")?.into())
+}
+
+fn typed_line() -> Option<String> {
+    let mut typing = Typing::default();
+    while typing.lines.is_empty() {
+        let keyboard = PollFd::new(fd::borrow(0), PollFlags::POLLIN);
+        let is_ready = terminal::poll(&mut [keyboard], None, STOPPING) == Ok(1);
+        if is_stopping() || is_ready && matches!(typing.read(0), Watch::Stop) {
+            return None;
+        }
+    }
+    typing.lines.into_iter().next()
+}
+
+fn say(line: &str) {
+    let _ = fd::write_all(1, format!("{}\n", escape::line(line.as_bytes())).as_bytes());
+}
