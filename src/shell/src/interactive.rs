@@ -1,12 +1,13 @@
 //! What an interactive shell does around each command, with a line editor or without one.
 
 use crate::reader::{Feed, Level};
-use crate::{Flow, Opt, Shell, Status, Unwind};
+use crate::{Flow, Opt, Persona, Shell, Status, Unwind};
 use aish_syntax::Parser;
 
 impl Shell {
     /// Does what comes before each primary prompt: traps, job notices and `PROMPT_COMMAND`.
     pub fn prepare_prompt(&mut self) -> Flow<()> {
+        self.history.end_command();
         let result = self.run_pending_traps().and_then(|()| {
             let notices = self.job_notices();
             self.write_error(&notices);
@@ -42,6 +43,9 @@ impl Shell {
 
     /// Reads commands from standard input to its end, with plain prompts if interactive.
     pub fn run_standard_input(&mut self) -> Flow<()> {
+        if self.interactive && self.persona != Persona::Aish {
+            self.load_history();
+        }
         self.read_commands(Parser::new(Vec::new(), 1), &Feed::StandardInput, Level::Session)?;
         if self.interactive && !self.posix() {
             self.write_error(if self.option(Opt::LoginShell) { b"logout\n" } else { b"exit\n" });

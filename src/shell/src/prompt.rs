@@ -36,7 +36,7 @@ impl Shell {
                     2
                 }
                 [b'!', ..] if self.posix() && !out.ends_with(b"$") && !out.ends_with(b"${") => {
-                    push_integer(&mut out, self.history_number());
+                    push_integer(&mut out, self.history.current_number() as i64);
                     1
                 }
                 [byte, ..] => {
@@ -104,16 +104,11 @@ impl Shell {
             b'w' => self.prompt_directory(false),
             b'W' => self.prompt_directory(true),
             b'j' => self.jobs.count().to_string().into(),
-            b'!' => self.history_number().to_string().into(),
+            b'!' => self.history.current_number().to_string().into(),
             b'#' => self.command_number.to_string().into(),
             _ => return None,
         };
         Some((visible(&text), 1))
-    }
-
-    fn history_number(&mut self) -> i64 {
-        let place = self.resolve(VarId::HISTCMD).ok();
-        place.and_then(|place| self.scalar_at(&place)?.integer()).unwrap_or(1).max(1)
     }
 
     fn prompt_directory(&self, last_only: bool) -> Vec<u8> {

@@ -40,6 +40,8 @@ struct Reading<'a> {
     feed: &'a Feed,
     /// What cut the reading short.
     unwind: Option<Unwind>,
+    /// The command's lines so far, while history expansion is on.
+    typed: Vec<u8>,
 }
 
 impl Source for Reading<'_> {
@@ -57,6 +59,11 @@ impl Source for Reading<'_> {
             ready = shell.run_pending_traps();
         }
         self.unwind = ready.err();
+        if source == 0 && into.len() > start && shell.expands_history() {
+            let line = shell.expand_read_line(&self.typed, into.split_off(start));
+            self.typed.extend_from_slice(&line);
+            into.extend(line);
+        }
         ready.is_ok() && into.len() > start
     }
 
@@ -233,7 +240,13 @@ impl Shell {
         if matches!(level, Level::Script | Level::CommandString) && self.offer_line(parser)? {
             return Ok(true);
         }
-        let Some(command) = self.next_command(parser, feed)? else { return Ok(false) };
+        let command = self.next_command(parser, feed);
+        // A line editor remembers its own lines.
+        let is_input = level == Level::Script || matches!(feed, Feed::StandardInput);
+        if is_input && self.option(Opt::History) {
+            self.remember_line(parser.consumed());
+        }
+        let Some(command) = command? else { return Ok(false) };
         if is_blank(&command) || self.option(Opt::NoExec) && !self.interactive {
             return Ok(true);
         }
@@ -286,7 +299,7 @@ impl Shell {
     }
 
     fn next_command(&mut self, parser: &mut Parser, feed: &Feed) -> Flow<Option<Rc<Command>>> {
-        let mut reading = Reading { shell: self, feed, unwind: None };
+        let mut reading = Reading { shell: self, feed, unwind: None, typed: Vec::new() };
         let parsed = parser.next_command(&mut reading);
         reading.unwind.map_or(Ok(()), Err)?;
         if self.option(Opt::Verbose) && !matches!(parsed, Ok(None)) {

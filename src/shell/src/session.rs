@@ -11,6 +11,9 @@ use bstr::ByteSlice;
 impl Shell {
     /// The only error is `Unwind::Exit`: a broken file never keeps the shell from starting.
     pub fn load_startup_files(&mut self, invocation: &Invocation) -> Flow<()> {
+        if self.interactive && self.persona != Persona::Aish {
+            self.name_history_file();
+        }
         if self.option(Opt::Privileged) {
             return Ok(());
         }

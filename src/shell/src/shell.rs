@@ -4,8 +4,10 @@ use crate::arithmetic::ExpressionCache;
 use crate::call_stack::{CallStack, Positionals};
 use crate::commands::Commands;
 use crate::compile::ArrayArgument;
+use crate::completion::Completions;
 use crate::execute::Substitutions;
 use crate::expand::Ifs;
+use crate::history::History;
 use crate::jobs::Jobs;
 use crate::keys::KeyState;
 use crate::locale::Locale;
@@ -39,6 +41,7 @@ pub struct Shell {
     pub commands: Commands,
     pub aliases: BTreeMap<Vec<u8>, Rc<[u8]>>,
     pub jobs: Jobs,
+    pub history: History,
     pub locale: Locale,
     /// The name that the executable was started under.
     pub program: Vec<u8>,
@@ -72,6 +75,7 @@ pub struct Shell {
 
     pub(crate) key_state: KeyState,
     pub(crate) traps: Traps,
+    pub(crate) completions: Completions,
     pub(crate) calls: CallStack,
     pub(crate) ifs: Rc<Ifs>,
     /// What `ifs` was before, as `IFS= read` goes back and forth.

@@ -142,7 +142,7 @@ impl Shell {
         self.put_default("HOSTTYPE", std::env::consts::ARCH);
         self.put_default("MACHTYPE", machine_type().as_str());
         self.put_default("TERM", "dumb");
-        self.put("COMP_WORDBREAKS", " \t\n\"'@><=;|&(:");
+        self.put("COMP_WORDBREAKS", crate::completion::WORD_BREAKS);
         if self.persona == Persona::Aish {
             self.put("AISH_VERSION", env!("CARGO_PKG_VERSION"));
         }

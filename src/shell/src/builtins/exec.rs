@@ -46,6 +46,7 @@ fn replace_shell(shell: &mut Shell, path: &[u8], words: &Args, clears_environmen
     let controlled = shell.jobs.controlled();
     if crate::commands::is_executable(path) {
         shell.finish_submission(0);
+        shell.save_history();
     }
     change_level(shell, -1);
     shell.set_job_control(false);

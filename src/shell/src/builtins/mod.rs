@@ -15,7 +15,7 @@ mod enable;
 mod exec;
 mod getopts;
 mod hash;
-mod help;
+pub(crate) mod help;
 mod jobs;
 mod kill;
 mod mapfile;

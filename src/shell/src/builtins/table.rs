@@ -2,6 +2,8 @@
 
 use super::Class::{Regular, Special, Undoable};
 use super::*;
+use crate::completion::builtins as completion;
+use crate::history;
 
 type Run = fn(&mut Shell, &Args) -> Flow<Status>;
 
@@ -23,6 +25,9 @@ pub static BUILTINS: &[Builtin] = &[
     row("caller", Undoable, caller::caller, "[expr]"),
     row("cd", Regular, directory::cd, "[-L|[-P [-e]]] [dir]"),
     row("command", Regular, run::command, "[-pVv] command [arg ...]"),
+    row("compgen", Regular, completion::compgen, "[-abcdefgjksuv] [-o option] [-A action] [-G globpat] [-W wordlist] [-F function] [-C command] [-X filterpat] [-P prefix] [-S suffix] [word]"),
+    row("complete", Regular, completion::complete, "[-abcdefgjksuv] [-pr] [-DEI] [-o option] [-A action] [-G globpat] [-W wordlist] [-F function] [-C command] [-X filterpat] [-P prefix] [-S suffix] [name ...]"),
+    row("compopt", Regular, completion::compopt, "[-o|+o option] [-DEI] [name ...]"),
     row("continue", Special, control::continue_loop, "[n]"),
     row("declare", Regular, declare::declare, "[-aAfFgiIlnprtux] [name[=value] ...]"),
     row("dirs", Regular, directory::stack::dirs, "[-clpv] [+N] [-N]"),
@@ -34,10 +39,12 @@ pub static BUILTINS: &[Builtin] = &[
     row("exit", Special, control::exit, "[n]"),
     row("export", Special, declare::export, "[-fnp] [name[=value] ...]"),
     row("false", Undoable, control::fail, ""),
+    row("fc", Regular, history::fc::fc, "[-e ename] [-lnr] [first] [last] or fc -s [pat=rep] [command]"),
     row("fg", Regular, jobs::fg, "[job_spec]"),
     row("getopts", Undoable, getopts::getopts, "optstring name [arg ...]"),
     row("hash", Regular, hash::hash, "[-lr] [-p pathname] [-dt] [name ...]"),
     row("help", Undoable, help::help, "[-dms] [pattern ...]"),
+    row("history", Regular, history::builtin::history, "[-c] [-d offset] [n] or history -anrw [filename] or history -ps arg [arg...]"),
     row("jobs", Regular, jobs::jobs, "[-lnprs] [jobspec ...] or jobs -x command [args]"),
     row("kill", Regular, kill::kill, "[-s sigspec | -n signum | -sigspec] pid | jobspec ... or kill -l [sigspec]"),
     row("let", Undoable, run::evaluate, "arg [arg ...]"),

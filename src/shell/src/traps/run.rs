@@ -168,6 +168,7 @@ impl Shell {
             status = chosen.into();
         }
         if self.interactive {
+            self.save_history();
             self.hang_up_jobs(
                 hung_up || self.option(Opt::HupOnExit) && self.option(Opt::LoginShell),
             );

@@ -149,6 +149,7 @@ impl Shell {
                 format!("{}.{:06}", time.as_secs(), time.subsec_micros()).into_bytes().into()
             }
             VarId::LINENO => i64::from(self.line).into(),
+            VarId::HISTCMD => (self.history.current_number() as i64).into(),
             VarId::BASHPID => i64::from(aish_sys::process::id()).into(),
             VarId::BASH_SUBSHELL => i64::from(self.subshell_depth).into(),
             VarId::BASH_COMMAND => {
@@ -249,6 +250,7 @@ impl Shell {
             VarId::IFS => self.prepare_ifs(false),
             VarId::PATH => self.commands.forget_places(),
             VarId::OPTIND => self.getopts_offset = 0,
+            VarId::HISTFILESIZE => self.limit_history_file(),
             VarId::LANG | VarId::LC_ALL | VarId::LC_CTYPE | VarId::LC_COLLATE => {
                 let effective = |category| {
                     [VarId::LC_ALL, category, VarId::LANG]
