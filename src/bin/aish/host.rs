@@ -1,0 +1,107 @@
+//! What aish adds to the interpreter: routing in scripts, the trace, and the feats.
+
+use crate::options::Options;
+use aish_gate::trace::{self, Begun};
+use aish_route::{ShellView, Strict};
+use aish_shell::{Flow, Host, Input, Opt, Routed, Shell, Status};
+use aish_store::{Overrides, feats};
+use std::cell::Cell;
+use std::os::unix::ffi::OsStringExt;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Routing {
+    On,
+    Off,
+    /// The script's first line will tell.
+    ByShebang,
+}
+
+pub struct Additions {
+    routing: Cell<Routing>,
+    overrides: Overrides,
+    profile: &'static str,
+    /// The command that is being traced.
+    running: Cell<Option<(Begun, Vec<u8>)>>,
+}
+
+impl Additions {
+    pub fn new(options: &Options, input: &Input) -> Additions {
+        let routing = match input {
+            _ if options.wraps => Routing::Off,
+            Input::Text(text) if !text.trim_ascii().contains(&b'\n') => Routing::On,
+            Input::Script(name) if name.ends_with(b".aish") => Routing::On,
+            Input::Script(_) => Routing::ByShebang,
+            Input::Text(_) | Input::Standard => Routing::Off,
+        };
+        Additions {
+            routing: Cell::new(routing),
+            overrides: options.overrides.clone(),
+            profile: options.profile.kind.name(),
+            running: Cell::new(None),
+        }
+    }
+
+    /// What `aish-feats` would not learn from its environment: flags, and unexported variables.
+    fn settings(&self, shell: &Shell) -> impl Iterator<Item = Vec<u8>> {
+        let Overrides { mode, backend, model, .. } = &self.overrides;
+        let flags = [
+            ("AISH_HOME", None),
+            ("AISH_MODE", mode.map(|mode| mode.to_string())),
+            ("AISH_BACKEND", backend.map(|backend| backend.to_string())),
+            ("AISH_MODEL", model.clone()),
+        ];
+        flags.into_iter().filter_map(|(name, flag)| {
+            let value =
+                flag.map(String::into_bytes).or_else(|| Some(shell.var(name)?.into_owned()))?;
+            Some([name.as_bytes(), b"=", &value].concat())
+        })
+    }
+}
+
+impl Host for Additions {
+    fn route(&self, shell: &mut Shell, line: &[u8]) -> Flow<Routed> {
+        if self.routing.get() == Routing::ByShebang {
+            self.routing.set(if aish_route::is_aish_shebang(line) {
+                Routing::On
+            } else {
+                Routing::Off
+            });
+        }
+        if self.routing.get() == Routing::Off || shell.option(Opt::Posix) {
+            return Ok(Routed::Shell { skip: 0 });
+        }
+        Ok(match aish_route::in_script(line, &ShellView::new(shell)) {
+            Strict::Shell(command) => Routed::Shell { skip: line.len() - command.len() },
+            Strict::Agent { .. } => Routed::Shell { skip: 0 },
+        })
+    }
+
+    fn observes(&self) -> bool {
+        trace::is_on()
+    }
+
+    fn started(&self, shell: &mut Shell, command: &[u8]) {
+        self.running.set(Some((Begun::now(&shell.directory), command.to_vec())));
+    }
+
+    fn finished(&self, _shell: &mut Shell, status: Status) {
+        if let Some((begun, command)) = self.running.take() {
+            begun.user_command(&command, status, self.profile);
+        }
+    }
+
+    fn has_fallback(&self, shell: &Shell, name: &[u8]) -> bool {
+        !shell.option(Opt::Posix) && crate::home(shell).is_ok_and(|home| feats::exists(&home, name))
+    }
+
+    fn fallback(&self, shell: &mut Shell, name: &[u8]) -> Option<Vec<Vec<u8>>> {
+        if !self.has_fallback(shell, name) {
+            return None;
+        }
+        let program = aish_store::sibling_program("aish-feats")
+            .inspect_err(|error| shell.warn(error))
+            .ok()?;
+        let program = program.into_os_string().into_vec();
+        Some([program].into_iter().chain(self.settings(shell)).chain([name.to_vec()]).collect())
+    }
+}
