@@ -275,7 +275,10 @@ impl Shell {
                 let name = self.variables.name(place.id).clone();
                 Err(self.unbound(&name))
             }
-            None => Ok(0),
+            None => {
+                self.warn_if_before_start(place);
+                Ok(0)
+            }
         }
     }
 

@@ -18,7 +18,8 @@ pub enum Unwind {
     /// An error that has been reported. Raised inside a builtin, it becomes the builtin's status.
     /// Anywhere else it ends the complete command that was read, and in POSIX mode a script too.
     Error(u8),
-    /// Give up the line typed at the prompt: Ctrl-C, or an error that would end a script.
+    /// Give up the command that was read at the top level. At a prompt, this is what Ctrl-C does,
+    /// and any error that would end a script.
     Abandon(u8),
 }
 

@@ -216,17 +216,24 @@ impl Shell {
             match step {
                 Ok(true) if level == Level::Nested || !self.option(Opt::OneCommand) => {}
                 Ok(_) => return if ran_any { Ok(()) } else { self.conclude(0) },
-                Err(Unwind::Exit(_)) => return step.map(drop),
-                Err(unwind) if self.interactive && level == Level::Script => {
-                    self.status = unwind.status()
-                }
-                Err(unwind) if self.interactive && matches!(feed, Feed::StandardInput) => {
+                Err(unwind @ (Unwind::Abandon(_) | Unwind::Error(_)))
+                    if self.survives(unwind, feed, level) =>
+                {
                     self.status = unwind.status();
-                    parser.discard();
+                    if self.interactive && matches!(feed, Feed::StandardInput) {
+                        parser.discard();
+                    }
                 }
                 Err(unwind) => return Err(unwind),
             }
         }
+    }
+
+    /// Whether reading goes on after a command was abandoned, or did not parse.
+    fn survives(&self, unwind: Unwind, feed: &Feed, level: Level) -> bool {
+        let is_outermost =
+            level != Level::Nested && !matches!((level, feed), (Level::Session, Feed::Nothing));
+        is_outermost && (self.interactive || matches!(unwind, Unwind::Abandon(_)))
     }
 
     /// False at the end of the input.

@@ -21,7 +21,7 @@ fn number(shell: &mut Shell, args: &Args, not_a_number: u8) -> Flow<Option<i64>>
         Some(number) if rest.is_empty() => Ok(Some(number)),
         Some(_) => {
             shell.warn("too many arguments");
-            Err(Unwind::Error(1))
+            Err(if shell.posix() { Unwind::Error(1) } else { Unwind::Abandon(1) })
         }
         None => {
             shell.warn(format_args!("{}: numeric argument required", operand.as_bstr()));

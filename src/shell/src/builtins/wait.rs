@@ -28,12 +28,10 @@ pub fn wait(shell: &mut Shell, args: &Args) -> Flow<Status> {
     let accepts_stops = shell.jobs.controlled() && !parsed.has(b'f') && !shell.posix();
     let targets: Vec<_> = parsed.operands.iter().map(|operand| target(shell, operand)).collect();
     let waited = if parsed.has(b'n') {
+        let named =
+            targets.iter().flatten().copied().filter(|target| matches!(target, Target::Job(_)));
         let all: Vec<_> = own_jobs(shell).filter(|_| targets.is_empty()).collect();
-        wait_for_any(
-            shell,
-            &targets.iter().flatten().copied().chain(all).collect::<Vec<_>>(),
-            false,
-        )
+        wait_for_any(shell, &named.chain(all).collect::<Vec<_>>(), false)
     } else if targets.is_empty() {
         wait_for_all(shell)
     } else {
@@ -107,7 +105,7 @@ fn collect(shell: &mut Shell, target: Target, accepts_stops: bool) -> Option<(Pi
             let outcome = (job.last_pid(), job.status());
             match job.has_ended() {
                 true if forgets => drop(jobs.remove(id)),
-                true => jobs.retire(id),
+                true => shell.retire_awaited(id),
                 false if accepts_stops && job.is_stopped() => {}
                 false => return None,
             }

@@ -4,7 +4,8 @@ use super::{Compiler, Context, Piece, Word};
 use crate::Shell;
 use crate::arithmetic::Expression;
 use aish_syntax::arithmetic::{self, HOLE};
-use aish_syntax::ast;
+use aish_syntax::ast::{self, Part};
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 pub struct Arithmetic {
@@ -51,7 +52,7 @@ impl Compiler<'_> {
     pub(super) fn arithmetic(&mut self, word: &ast::Word) -> Arithmetic {
         self.has_effects = true;
         let (mut text, mut holes, mut depth) = (Vec::new(), Vec::new(), 0);
-        for piece in self.word(word, Context::QUOTED).pieces {
+        for piece in self.word(&with_quotes_as_text(word), Context::QUOTED).pieces {
             if let Piece::Text(_, literal) = &piece {
                 depth += literal
                     .iter()
@@ -66,4 +67,17 @@ impl Compiler<'_> {
         let tree = arithmetic::parse(&text, &mut |name| self.shell.variables.intern(name)).ok();
         Arithmetic { text, holes, tree }
     }
+}
+
+/// Single quotes quote nothing in an expression, though they may in a key within it.
+fn with_quotes_as_text(word: &ast::Word) -> Cow<'_, ast::Word> {
+    let mut word = Cow::Borrowed(word);
+    while let Some(index) = word.parts.iter().position(|part| matches!(part, Part::SingleQuoted(_)))
+    {
+        let part = &mut word.to_mut().parts[index];
+        if let Part::SingleQuoted(text) = part {
+            *part = Part::Literal([b"'", &text[..], b"'"].concat().into());
+        }
+    }
+    word
 }

@@ -125,9 +125,11 @@ impl Shell {
             Assigned::Scalar(word) => self.expand_scalar(word)?,
             Assigned::Array(elements) => {
                 let items = self.expand_elements(elements, true)?;
-                [&b"("[..], &bstr::join(" ", items.iter().map(|item| item.value.text())), b")"]
-                    .concat()
-                    .into()
+                let written = |item: &ArrayItem| match &item.key {
+                    Some(key) => [b"[", &key[..], b"]=", &item.value.text()].concat(),
+                    None => item.value.text().into_owned(),
+                };
+                [&b"("[..], &bstr::join(" ", items.iter().map(written)), b")"].concat().into()
             }
         };
         self.trace_assignment(assignment, &value);

@@ -95,7 +95,7 @@ impl Survey<'_> {
                 first == b"--"
                     || operands.len() == 1 && matches!(first, [b'-' | b'+', b'e' | b'f' | b'u'])
             }
-            "unset" => first == b"-v",
+
             "command" => matches!(first, b"-v" | b"-V"),
             "export" | "readonly" => operands.iter().all(names_variable),
             "declare" | "local" | "typeset" => {

@@ -146,15 +146,15 @@ impl Shell {
         if temporaries.is_empty() {
             return self.dispatch(meaning, fields, last);
         }
-        let lasting = matches!(meaning, Meaning::Special(_));
+        let lasting: Vec<_> = temporaries
+            .iter()
+            .filter(|_| matches!(meaning, Meaning::Special(_)))
+            .map(|temporary| temporary.0)
+            .collect();
         self.variables.push_scope(ScopeKind::Temporary);
-        for (id, value) in temporaries {
-            self.bind_temporary(id, value);
-            if lasting {
-                self.variables.keep_temporary(id);
-            }
-        }
+        temporaries.into_iter().for_each(|(id, value)| self.bind_temporary(id, value));
         let result = self.dispatch(meaning, fields, last);
+        lasting.into_iter().for_each(|id| self.variables.keep_temporary(id));
         self.pop_scope();
         result
     }

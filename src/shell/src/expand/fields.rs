@@ -1,7 +1,7 @@
 //! From a word to fields: brace expansion, field splitting and pathname expansion.
 
 use super::{Ifs, Sink};
-use crate::compile::{Compiler, Quoting, Shape, Word};
+use crate::compile::{Compiler, Piece, Quoting, Shape, Word};
 use crate::variables::VarId;
 use crate::{Flow, Opt, Shell, glob, pattern};
 use aish_syntax::{ast, brace};
@@ -125,7 +125,11 @@ impl Shell {
     #[inline]
     pub(crate) fn expand_fields(&mut self, word: &Word, fields: &mut Vec<Vec<u8>>) -> Flow<()> {
         match &word.shape {
-            Shape::Single => fields.push(self.expand_text(word)?),
+            Shape::Single if let Some(text) = self.peek(word) => fields.push(text.into_owned()),
+            // Through a nameref, even `"$name"` can be a whole array.
+            Shape::Single if !matches!(word.pieces[..], [Piece::Variable(..)]) => {
+                fields.push(self.expand_text(word)?)
+            }
             Shape::Braces(source) if self.option(Opt::BraceExpand) => {
                 self.expand_braces(source, fields)?
             }

@@ -60,20 +60,13 @@ impl Shell {
     fn subscripted(&mut self, id: VarId, subscript: &Subscript) -> Flow<Place> {
         let place = self.resolve(id)?;
         // An element has no elements of its own.
-        let id = if matches!(place.selector, Selector::Whole) {
-            place.id
-        } else {
-            self.variables.intern(b"")
-        };
+        let id = if matches!(place.selector, Selector::Whole) { place.id } else { VarId::NOWHERE };
         let selector = match subscript {
             Subscript::All { joined } => Selector::All { joined: *joined },
             Subscript::One(index) => Selector::One(self.key(id, index)?),
         };
         let place = Place { id, selector };
-        if matches!(place.selector, Selector::One(Key::Index(index)) if self.variables[id].value.absolute_index(index).is_none())
-        {
-            let _ = self.variable_error(id, "bad array subscript");
-        }
+        self.warn_if_before_start(&place);
         Ok(place)
     }
 

@@ -80,10 +80,8 @@ impl Jobs {
     }
 
     /// Unlists a job that has ended, but keeps its status for `wait`.
-    pub(crate) fn retire(&mut self, id: JobId) {
-        if let Some(job) = self.remove(id) {
-            self.remember(job.last_pid(), job.status());
-        }
+    fn retire(&mut self, id: JobId) -> Option<Job> {
+        self.remove(id).inspect(|job| self.remember(job.last_pid(), job.status()))
     }
 
     fn remember(&mut self, pid: Pid, status: Status) {

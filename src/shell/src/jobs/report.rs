@@ -72,6 +72,13 @@ impl Shell {
         changed.into_iter().flat_map(|id| self.describe_job(id, Format::Normal)).collect()
     }
 
+    /// Unlists a job that `wait` has seen end. `kill`'s usual signal is not worth a message.
+    pub(crate) fn retire_awaited(&mut self, id: JobId) {
+        if let Some(job) = self.jobs.retire(id).filter(|job| job.status() != 128 + libc::SIGTERM) {
+            self.report_death(&job);
+        }
+    }
+
     /// Says so if a signal killed a foreground job, unless it is one that users cause on purpose.
     pub(super) fn report_death(&mut self, job: &Job) {
         let Some(&(pid, state @ State::Killed { signal, .. })) = job.processes.last() else {

@@ -37,6 +37,7 @@ impl Shell {
             return Ok(false);
         }
         let place = self.reference(reference)?;
+        self.warn_if_before_start(&place);
         Ok(self.scalar_at(&place).is_some())
     }
 

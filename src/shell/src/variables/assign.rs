@@ -183,8 +183,11 @@ impl Shell {
             let (key, value) = match item.key {
                 Some(key) => (key, item.value),
                 None if keyed => {
-                    let _ = self
-                        .variable_error(id, "must use subscript when assigning associative array");
+                    let problem = format!(
+                        "{}: must use subscript when assigning associative array",
+                        item.value.text().as_bstr()
+                    );
+                    let _ = self.variable_error(id, &problem);
                     continue;
                 }
                 None => {
@@ -226,10 +229,10 @@ impl Shell {
                 array.remove(if *joined { b"*" } else { b"@" })
             }
             (Selector::All { .. }, Value::Indexed(array)) => **array = Default::default(),
-            (Selector::One(Key::Index(index)), Value::Indexed(_)) => {
-                match (value.absolute_index(*index), value.make_indexed()) {
+            (&Selector::One(Key::Index(given)), Value::Indexed(_)) => {
+                match (value.absolute_index(given), value.make_indexed()) {
                     (Some(index), Some(array)) => array.remove(index),
-                    _ => return Err(self.bad_subscript(place)),
+                    _ => return Err(self.error(format_args!("[{given}]: bad array subscript"))),
                 }
             }
             (Selector::Whole | Selector::One(Key::Index(0)), _) => self.unset_whole(id),
@@ -245,9 +248,7 @@ impl Shell {
         {
             self.clear(id);
             self.add_attributes(id, Attributes::DECLARED);
-        } else if self.variables.scope_of(id) != Some(super::ScopeKind::Isolated)
-            && self.variables.unbind(id).is_some()
-        {
+        } else if self.variables.unbind(id).is_some() {
             self.variable_changed(id);
         } else {
             self.clear(id);

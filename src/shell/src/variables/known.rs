@@ -7,15 +7,17 @@ pub struct VarId(pub(super) u32);
 macro_rules! known_variables {
     ($($name:ident)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Slot { UNDERSCORE, $($name,)* }
+        enum Slot { UNDERSCORE, $($name,)* NOWHERE }
 
         impl VarId {
             pub const UNDERSCORE: VarId = VarId(Slot::UNDERSCORE as u32);
             $(pub const $name: VarId = VarId(Slot::$name as u32);)*
+            /// What a reference that leads nowhere means. It is never set.
+            pub const NOWHERE: VarId = VarId(Slot::NOWHERE as u32);
         }
 
         /// In the order of their slots. One string, because each pointer would cost a relocation.
-        pub(super) const NAMES: &str = concat!("_", $(" ", stringify!($name)),*);
+        pub(super) const NAMES: &str = concat!("_", $(" ", stringify!($name),)* " (circular)");
     };
 }
 

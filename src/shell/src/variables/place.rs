@@ -93,7 +93,8 @@ impl Shell {
             }
         }
         let name = self.variables.name(first).clone();
-        Err(self.error(format_args!("{}: circular name reference", name.as_bstr())))
+        self.warn(format_args!("warning: {}: circular name reference", name.as_bstr()));
+        Ok(Place::whole(VarId::NOWHERE))
     }
 
     pub(super) fn nameref_target(&self, id: VarId) -> Option<&[u8]> {
@@ -149,6 +150,16 @@ impl Shell {
             _ if associative => Ok(Key::Name(text)),
             Some(index) => Ok(Key::Index(index)),
             None => self.evaluate_text(&text).map(Key::Index),
+        }
+    }
+
+    /// For a place that is to be read: one before an array's start is empty, but not silently.
+    #[inline]
+    pub(crate) fn warn_if_before_start(&mut self, place: &Place) {
+        if let Selector::One(Key::Index(index)) = place.selector
+            && self.variables[place.id].value.absolute_index(index).is_none()
+        {
+            let _ = self.variable_error(place.id, "bad array subscript");
         }
     }
 

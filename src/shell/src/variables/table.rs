@@ -72,6 +72,7 @@ impl Default for Variables {
         for name in known::NAMES.as_bytes().split(|&byte| byte == b' ') {
             variables.intern(name);
         }
+        variables.edit_cache(VarId::NOWHERE).attributes = Attributes::READONLY;
         variables
     }
 }
@@ -106,7 +107,9 @@ impl Variables {
 
     /// Every variable that exists and whose name starts with `prefix`, in the order of their names.
     pub fn sorted(&self, prefix: &[u8]) -> Vec<VarId> {
-        let wanted = |&id: &VarId| self[id].exists() && self.name(id).starts_with(prefix);
+        let wanted = |&id: &VarId| {
+            self[id].exists() && id != VarId::NOWHERE && self.name(id).starts_with(prefix)
+        };
         let mut ids: Vec<_> = (0..self.slots.len() as u32).map(VarId).filter(wanted).collect();
         ids.sort_by_key(|&id| self.name(id));
         ids
@@ -227,28 +230,28 @@ impl Variables {
     }
 
     /// Gives it a binding in the running function, if it has none there. A new one is unset
-    /// unless `inherit` is true or it hides an assignment made for this very call.
+    /// unless `inherit` is true or it hides an assignment before a command's name.
     #[inline]
     pub(crate) fn make_local(&mut self, id: VarId, inherit: bool) {
         let Some(depth) = self.function_depth() else { return };
-        let mut passed = None;
-        while self[id].depth > depth {
-            passed = passed.or(self.unbind(id));
-        }
         let outer = &self[id];
-        if outer.depth == depth {
+        if outer.depth >= depth {
             return;
         }
-        let for_this_call =
-            self.scope_of(id) == Some(ScopeKind::Temporary) && outer.depth + 1 == depth;
-        let mut local = passed.unwrap_or_else(|| match inherit || for_this_call {
-            true => outer.clone(),
-            false => Variable {
+        let is_temporary = self.scope_of(id) == Some(ScopeKind::Temporary);
+        let mut local = if inherit || is_temporary {
+            outer.clone()
+        } else {
+            Variable {
                 attributes: outer.attributes.only(Attributes::EXPORTED),
                 ..Variable::default()
-            },
-        });
+            }
+        };
         local.attributes = local.attributes.without(Attributes::MEASURED) | Attributes::DECLARED;
+        // An assignment made for this very call becomes the local.
+        if is_temporary && outer.depth + 1 == depth {
+            self.unbind(id);
+        }
         self.bind(id, depth, local);
     }
 
