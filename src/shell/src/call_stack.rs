@@ -12,12 +12,14 @@ pub const MAX_DEPTH: u32 = 20_000;
 pub struct Positionals {
     items: Vec<Vec<u8>>,
     start: usize,
+    /// Whether `set` gave them.
+    pub(crate) chosen: bool,
 }
 
 impl Positionals {
     /// The items from `start` onward.
     pub fn new(items: Vec<Vec<u8>>, start: usize) -> Self {
-        Positionals { items, start }
+        Positionals { items, start, chosen: false }
     }
 
     #[inline]

@@ -49,6 +49,10 @@ impl Locale {
         Locale { utf8: OnceCell::new(), named: Some(Rc::new(named)) }
     }
 
+    pub fn is_installed(name: &[u8]) -> bool {
+        is_c(name) || is_c_utf8(name) || Locale::named(name, b"").system().is_some()
+    }
+
     #[inline]
     pub fn is_utf8(&self) -> bool {
         *self.utf8.get_or_init(|| match &self.named {

@@ -1,7 +1,8 @@
 //! The options of `set` and `shopt`.
 
-use crate::Shell;
 use crate::pattern;
+use crate::variables::{Value, VarId};
+use crate::{Persona, Shell};
 
 macro_rules! options {
     (set { $($set:ident $set_name:literal $letter:literal,)* }
@@ -196,7 +197,12 @@ impl Shell {
             Opt::Posix if changed => {
                 self.options.set(Opt::ExpandAliases, on || self.interactive);
                 self.options.set(Opt::ShiftVerbose, on);
-                self.options.set(Opt::InheritErrExit, on || self.option(Opt::InheritErrExit));
+                self.options.set(Opt::InheritErrExit, on);
+                if self.persona != Persona::Sh
+                    && self.text_of(VarId::POSIXLY_CORRECT).is_some() != on
+                {
+                    self.force(VarId::POSIXLY_CORRECT, if on { "y".into() } else { Value::Unset });
+                }
             }
             _ => {}
         }

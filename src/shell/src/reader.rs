@@ -187,7 +187,12 @@ impl Shell {
         let result = self.outside_builtin(|shell| shell.deeper(|shell| shell.run_returnable(read)));
         self.trace_depth -= 1;
         self.traps.reveal(hidden);
-        self.leave_frame();
+        if let Some(own) = self
+            .leave_frame()
+            .filter(|own| own.chosen && !self.calls.in_function() && !self.posix())
+        {
+            self.positionals = own;
+        }
         result.map(|()| self.status)
     }
 

@@ -90,6 +90,8 @@ pub struct Shell {
     pub(crate) line: u32,
     /// `$BASH_COMMAND`
     pub(crate) current_command: Option<Rc<Command>>,
+    /// Which clause is running, if that is an arithmetic `for`.
+    pub(crate) current_clause: usize,
     /// `$_`
     pub(crate) last_argument: Vec<u8>,
     /// `$PIPESTATUS`

@@ -182,6 +182,9 @@ impl Shell {
             self.put("PWD", self.directory.clone());
         }
         self.add_attributes(VarId::PWD, Attributes::EXPORTED);
+        if self.text_of(VarId::OLDPWD).is_some_and(|path| !crate::commands::is_directory(&path)) {
+            self.force(VarId::OLDPWD, Value::Unset);
+        }
         self.add_attributes(VarId::OLDPWD, Attributes::EXPORTED);
     }
 }

@@ -57,6 +57,11 @@ pub fn set_close_on_exec(fd: RawFd, on: bool) -> Result<()> {
     Errno::result(unsafe { libc::fcntl(fd, libc::F_SETFD, flags) }).map(drop)
 }
 
+pub fn is_close_on_exec(fd: RawFd) -> bool {
+    // SAFETY: takes no pointer.
+    unsafe { libc::fcntl(fd, libc::F_GETFD) == libc::FD_CLOEXEC }
+}
+
 /// The access mode and status flags, as `open` took them.
 pub fn status_flags(fd: RawFd) -> Result<libc::c_int> {
     // SAFETY: takes no pointer.

@@ -1,7 +1,7 @@
 //! `exec`
 
 use super::{Args, options};
-use crate::variables::parse_decimal;
+
 use crate::{Flow, Opt, Shell, Status, Unwind};
 use bstr::ByteSlice;
 use std::rc::Rc;
@@ -34,25 +34,16 @@ pub fn exec(shell: &mut Shell, args: &Args) -> Flow<Status> {
 
 /// If it returns, the shell is as it was.
 fn replace_shell(shell: &mut Shell, path: &[u8], words: &Args, clears_environment: bool) -> Status {
-    let change_level = |shell: &mut Shell, by: i64| {
-        if let Some(level) = shell
-            .var("SHLVL")
-            .and_then(|text| parse_decimal(&text))
-            .filter(|_| shell.subshell_depth == 0)
-        {
-            let _ = shell.silently(|shell| shell.set_var("SHLVL", level + by));
-        }
-    };
     let controlled = shell.jobs.controlled();
     if crate::commands::is_executable(path) {
         shell.finish_submission(0);
         shell.save_history();
     }
-    change_level(shell, -1);
+    shell.change_level(-1);
     shell.set_job_control(false);
     let environment = if clears_environment { Rc::default() } else { shell.exported_strings() };
     let status = shell.exec(path, words, &environment);
     shell.set_job_control(controlled);
-    change_level(shell, 1);
+    shell.change_level(1);
     status
 }

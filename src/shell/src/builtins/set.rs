@@ -3,7 +3,7 @@
 use super::{Args, options};
 use crate::call_stack::Positionals;
 use crate::options::SET_OPTIONS;
-use crate::{Flow, Opt, Shell, Status};
+use crate::{Flow, Opt, Shell, Status, Unwind};
 use bstr::ByteSlice;
 
 pub fn set(shell: &mut Shell, args: &Args) -> Flow<Status> {
@@ -34,8 +34,10 @@ pub fn set(shell: &mut Shell, args: &Args) -> Flow<Status> {
     changes.into_iter().for_each(|(option, on)| shell.set_option(option, on));
     if replaces || !rest.is_empty() {
         shell.positionals = Positionals::new(rest.to_vec(), 0);
+        shell.positionals.chosen = true;
     }
-    Ok(0)
+    // `set -n` takes effect at once, even within a compound command.
+    if shell.option(Opt::NoExec) && !shell.interactive { Err(Unwind::Abandon(0)) } else { Ok(0) }
 }
 
 /// `None` for an `-o` without a name, which lists the options.

@@ -1,7 +1,8 @@
 //! Simple commands, and the shortcuts that the commonest ones can take.
 
-use super::word::push_text;
+use super::word::{assignment_prefix, push_text};
 use super::{Compiler, Context, Index, Operation, Piece, Quoting, Redirect, Shape, Source, Word};
+use crate::Opt;
 use crate::commands::CommandId;
 use crate::variables::{ArrayItem, Scalar, VarId, parse_decimal};
 use aish_syntax::ast::{self, Comparison};
@@ -28,10 +29,11 @@ pub enum Argument {
     },
 }
 
-/// An `Argument::Array` once expanded. Its field holds only the `name=`.
+/// An `Argument::Array` once expanded. Its field holds only the name.
 pub struct ArrayArgument {
     /// How many fields follow it, which `command` and `builtin` do not change.
     pub from_end: usize,
+    pub append: bool,
     pub items: Vec<ArrayItem>,
 }
 
@@ -56,8 +58,8 @@ pub struct Element {
 /// A way to do what a builtin would without making its arguments. It holds while the name still
 /// means that builtin.
 pub enum Shortcut {
-    /// `[ a = b ]`, `[ a -lt b ]`, and `[ -n a ]` as a comparison with nothing.
-    Test { left: Operand, comparison: Comparison, right: Operand },
+    /// `[ a = b ]`, `[ a -lt b ]`, and `[ -n a ]` as a comparison with nothing. `last` is for `$_`.
+    Test { left: Operand, comparison: Comparison, right: Operand, last: Operand },
     /// `local a b=value`
     Local(Vec<(VarId, Option<Word>)>),
 }
@@ -92,7 +94,7 @@ fn operand(word: &Word) -> Option<Operand> {
     }
 }
 
-fn test_shortcut(arguments: &[Argument]) -> Option<Shortcut> {
+fn test_shortcut(arguments: &[Argument], last: &Word) -> Option<Shortcut> {
     use Argument::Word as W;
     let (left, comparison, right) = match arguments {
         [W(left), W(operator), W(right)] => {
@@ -105,7 +107,22 @@ fn test_shortcut(arguments: &[Argument]) -> Option<Shortcut> {
         },
         _ => return None,
     };
-    Some(Shortcut::Test { left: operand(left)?, comparison, right })
+    Some(Shortcut::Test { left: operand(left)?, comparison, right, last: operand(last)? })
+}
+
+/// Under `set -k`, an assignment may stand anywhere in a command.
+fn as_assignment(argument: &ast::Argument) -> Option<ast::Assignment> {
+    let ast::Argument::Word(word) = argument else { return None };
+    let mut value = word.clone();
+    let Some(ast::Part::Literal(text)) = value.parts.first_mut() else { return None };
+    let mut name: ast::Text = text.drain(..assignment_prefix(text)?).collect();
+    name.pop();
+    Some(ast::Assignment {
+        name,
+        subscript: None,
+        append: false,
+        value: ast::Assigned::Scalar(value),
+    })
 }
 
 impl Compiler<'_> {
@@ -115,9 +132,15 @@ impl Compiler<'_> {
         words: &[ast::Argument],
         redirects: &[ast::Redirect],
     ) -> Simple {
-        let assignments: Vec<_> =
+        let mut assignments: Vec<_> =
             assignments.iter().map(|assignment| self.assignment(assignment)).collect();
-        let arguments: Vec<_> = words.iter().map(|word| self.argument(word)).collect();
+        let mut arguments = Vec::with_capacity(words.len());
+        for word in words {
+            match self.shell.option(Opt::Keyword).then(|| as_assignment(word)).flatten() {
+                Some(assignment) => assignments.push(self.assignment(&assignment)),
+                None => arguments.push(self.argument(word)),
+            }
+        }
         let redirects = self.redirects(redirects);
         let name = match arguments.first() {
             Some(Argument::Word(word)) => word.constant(),
@@ -126,9 +149,9 @@ impl Compiler<'_> {
         let shortcut = match (name, &arguments[..]) {
             _ if !assignments.is_empty() || !redirects.is_empty() => None,
             (Some(b"["), [_, inner @ .., Argument::Word(end)]) if end.constant() == Some(b"]") => {
-                test_shortcut(inner)
+                test_shortcut(inner, end)
             }
-            (Some(b"test"), [_, operands @ ..]) => test_shortcut(operands),
+            (Some(b"test"), [.., Argument::Word(last)]) => test_shortcut(&arguments[1..], last),
             (Some(b"local"), [_, _, ..]) => self.local_shortcut(&words[1..]),
             _ => None,
         };

@@ -33,6 +33,8 @@ pub enum Piece {
         writable: bool,
         body: Box<Subshell>,
     },
+    /// Shares double quotes with `$@`, and so makes no field of its own when it is empty.
+    BesideList(Box<Piece>),
     /// What follows the tilde.
     Tilde(Text),
     BadSubstitution(Text),
@@ -107,7 +109,7 @@ pub(super) fn push_text(pieces: &mut Vec<Piece>, text: &[u8], quoting: Quoting) 
 }
 
 /// The length of the `name=` that a word starts with.
-fn assignment_prefix(text: &[u8]) -> Option<usize> {
+pub(super) fn assignment_prefix(text: &[u8]) -> Option<usize> {
     let equals = text.iter().position(|&byte| byte == b'=')?;
     aish_syntax::is_name(&text[..equals]).then_some(equals + 1)
 }
@@ -128,6 +130,7 @@ fn is_one_field(piece: &Piece, alone: bool) -> bool {
         | Piece::Command(quoting, _)
         | Piece::BadCommand(quoting, _) => *quoting == Quoting::Quoted,
         Piece::Process { .. } | Piece::Tilde(_) | Piece::BadSubstitution(_) => true,
+        Piece::BesideList(_) => false,
     }
 }
 
@@ -181,11 +184,35 @@ impl Compiler<'_> {
                 Part::Literal(text)
                     if context.literal != Quoting::Quoted && text.contains(&b'~') =>
                 {
-                    literal_with_tildes(text, context, tilde_at, index + 1 == parts.len(), pieces);
+                    let ends = if self.shell.posix() && !context.assignment { "/" } else { "/:" };
+                    literal_with_tildes(
+                        text,
+                        context,
+                        tilde_at,
+                        (ends, index + 1 == parts.len()),
+                        pieces,
+                    );
                 }
                 _ => self.part(part, context, pieces),
             }
             tilde_at = None;
+        }
+    }
+
+    fn double_quoted(&mut self, parts: &[Part], pieces: &mut Vec<Piece>) {
+        let start = pieces.len();
+        self.parts(parts, Context::QUOTED, None, pieces);
+        if parts.len() > 1
+            && !self.shell.posix()
+            && pieces[start..].iter().any(|piece| !is_one_field(piece, false))
+        {
+            let weaken = |piece| match piece {
+                Piece::Text(..) => piece,
+                _ if is_one_field(&piece, false) => Piece::BesideList(Box::new(piece)),
+                _ => piece,
+            };
+            let added = pieces.split_off(start);
+            pieces.extend(added.into_iter().map(weaken));
         }
     }
 
@@ -213,7 +240,7 @@ impl Compiler<'_> {
             Part::DoubleQuoted(inner) if inner.is_empty() => {
                 return push_text(pieces, b"", Quoting::Quoted);
             }
-            Part::DoubleQuoted(inner) => return self.parts(inner, Context::QUOTED, None, pieces),
+            Part::DoubleQuoted(inner) => return self.double_quoted(inner, pieces),
             Part::Parameter(parameter) => return pieces.push(self.parameter(parameter, context)),
             Part::Arithmetic(word) => Piece::Arithmetic(quoting, Box::new(self.arithmetic(word))),
             Part::Command(body) => Piece::Command(quoting, Subshell::new(body)),
@@ -232,19 +259,19 @@ impl Compiler<'_> {
     }
 }
 
-/// A tilde prefix must end within the literal, or with the word.
+/// A tilde prefix must end within the literal, at one of `ends`, or with the word.
 fn literal_with_tildes(
     text: &[u8],
     context: Context,
     tilde_at: Option<usize>,
-    ends_word: bool,
+    (ends, ends_word): (&str, bool),
     pieces: &mut Vec<Piece>,
 ) {
     let mut done = 0;
     for tilde in text.find_iter("~") {
         let may_start =
             Some(tilde) == tilde_at || context.assignment && text[..tilde].ends_with(b":");
-        let ends = if context.assignment { "/:" } else { "/" };
+
         let end = text[tilde..]
             .find_byteset(ends)
             .map(|length| tilde + length)

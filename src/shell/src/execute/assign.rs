@@ -55,10 +55,11 @@ impl Shell {
                 return Err(self.variable_error(id, "cannot assign list to array member"));
             }
             (Assigned::Array(elements), None) => {
+                self.trace_written_array(id);
                 let target = self.resolve_array(id)?;
                 let items =
                     self.expand_elements(elements, self.variables[target].value.is_associative())?;
-                self.trace_array(id, append, &items);
+
                 return self.assign_array(target, items, append);
             }
         };
@@ -80,7 +81,12 @@ impl Shell {
                 Place { id, selector: Selector::One(self.key(id, index)?) }
             }
         };
-        self.trace_assignment(assignment, &value);
+        self.trace_assignment(
+            assignment.id,
+            assignment.index.as_deref(),
+            assignment.append,
+            &value,
+        );
         self.assign(&place, value, append)
     }
 
@@ -132,7 +138,12 @@ impl Shell {
                 [&b"("[..], &bstr::join(" ", items.iter().map(written)), b")"].concat().into()
             }
         };
-        self.trace_assignment(assignment, &value);
+        self.trace_assignment(
+            assignment.id,
+            assignment.index.as_deref(),
+            assignment.append,
+            &value,
+        );
         let id = self.resolve(assignment.id)?.id;
         let allowed = match assignment.index {
             Some(_) => Err(self.variable_error(id, "an element cannot be put in the environment")),
@@ -155,5 +166,6 @@ impl Shell {
         self.variables.make_temporary(id);
         self.add_attributes(id, Attributes::EXPORTED);
         self.force(id, Value::Scalar(value));
+        self.check_locale(id);
     }
 }

@@ -3,6 +3,7 @@
 use crate::builtins::Args;
 use crate::commands::{CommandId, is_directory};
 use crate::jobs::Job;
+use crate::variables::parse_decimal;
 use crate::{Flow, Opt, Shell, Status};
 use aish_sys::process::{self, Pid, Program, Strings};
 use aish_sys::{Errno, fd};
@@ -47,15 +48,25 @@ impl Shell {
     }
 
     fn fork_and_exec(&mut self, path: &[u8], fields: &Args, last: bool) -> Flow<Status> {
-        let environment = self.exported_strings();
-        if last && self.traps.allow_exec() {
-            process::exit(self.exec(path, fields, &environment));
+        let replaces_shell = last && self.traps.allow_exec();
+        if replaces_shell {
+            self.change_level(-1);
         }
+        let environment = self.exported_strings();
         let mut job = Job::new(self.current_command.clone(), self);
-        if self.fork_into(&mut job, true)?.is_none() {
+        if replaces_shell || self.fork_into(&mut job, true)?.is_none() {
             process::exit(self.exec(path, fields, &environment));
         }
         self.wait_for_job(job)
+    }
+
+    /// A program that takes the shell's place is no deeper in `SHLVL` than the shell was.
+    pub(crate) fn change_level(&mut self, by: i64) {
+        if self.subshell_depth == 0
+            && let Some(level) = self.var("SHLVL").and_then(|text| parse_decimal(&text))
+        {
+            let _ = self.silently(|shell| shell.set_var("SHLVL", level + by));
+        }
     }
 
     /// Replaces this process. If that fails, says why and gives the status.

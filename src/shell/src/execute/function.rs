@@ -52,6 +52,8 @@ impl Shell {
         let function =
             Function { name, id, body: Node::new(body), file, line, effects: OnceCell::new() };
         self.commands.set_function(id, Some(Rc::new(function)));
+        self.commands[id].attributes.exported |=
+            self.option(Opt::AllExport) && self.persona != Persona::Sh;
         if self.commands[id].attributes.exported {
             self.variables.mark_environment_stale();
         }
@@ -103,9 +105,9 @@ impl Shell {
         let traced = self.option(Opt::FuncTrace) || self.commands[function.id].attributes.traced;
         let hidden = self.traps.hide(!traced, !traced, !self.option(Opt::ErrTrace));
         let result = self.run_returnable(|shell| {
-            shell.line = function.body.source.line;
+            shell.line = function.line;
             shell.run_debug_trap()?;
-            shell.run(&function.body, false)
+            shell.run(&function.body, false).inspect(|()| shell.line = function.line)
         });
         self.traps.reveal(hidden);
         result

@@ -107,14 +107,19 @@ impl Shell {
     pub(super) fn run_arithmetic_for(
         &mut self,
         node: &Node,
-        [start, condition, step]: &[Arithmetic; 3],
+        clauses: &[Arithmetic; 3],
         body: &Node,
     ) -> Flow<()> {
-        let (mut advance, mut ran) = (start, false);
+        const START: usize = 0;
+        const CONDITION: usize = 1;
+        const STEP: usize = 2;
+        let mut ran = false;
         self.repeat(|shell| {
-            let mut clause =
-                |clause| shell.announce(node).and_then(|_| shell.evaluate_traced(clause));
-            match clause(std::mem::replace(&mut advance, step)).and_then(|_| clause(condition)) {
+            let mut clause = |index: usize| {
+                shell.current_clause = index;
+                shell.announce(node).and_then(|_| shell.evaluate_traced(&clauses[index]))
+            };
+            match clause(if ran { STEP } else { START }).and_then(|_| clause(CONDITION)) {
                 Ok(0) if ran => Ok(false),
                 Ok(0) => shell.succeed().map(|()| false),
                 Ok(_) => {

@@ -22,6 +22,7 @@ mod trace;
 
 pub use effects::Effects;
 pub use substitute::Substitutions;
+pub(crate) use trace::heading;
 
 use crate::compile::{Arm, Code, Node, Redirect, Word};
 use crate::flow::{error_to_status, status_of};
@@ -88,6 +89,7 @@ impl Shell {
             Code::Subshell(subshell) => {
                 self.line = node.source.line;
                 let status = self.run_subshell(node, subshell, last)?;
+                self.current_command = Some(node.source.clone());
                 self.end_leaf(status)
             }
             Code::Pipeline(members) => self.run_pipeline(node, members),

@@ -2,10 +2,10 @@
 
 use super::redirect::default_descriptor;
 use crate::compile::{Code, Node, Redirect, RedirectTarget, Subshell, Word};
-use crate::jobs::Job;
+use crate::jobs::{Coprocess, Job};
 use crate::{Flow, Opt, Shell, Status};
 use aish_syntax::ast::{CommandKind, Descriptor, RedirectOperator as Operator};
-use aish_sys::internal::InternalFd;
+use aish_sys::internal::{self, InternalFd};
 use aish_sys::process::Pid;
 use aish_sys::{Errno, fd};
 use smallvec::SmallVec;
@@ -169,6 +169,13 @@ impl Shell {
     ) -> Flow<()> {
         let name = name.map_or(Ok(b"COPROC".to_vec()), |name| self.expand_text(name))?;
         self.checked_name(&name)?;
+        let replaced =
+            self.jobs.coprocesses.extract_if(.., |old| old.name == name && old.pid.is_none());
+        // One that the script has closed or reused since is no longer close-on-exec.
+        replaced
+            .flat_map(|old| old.ends)
+            .filter(|&end| fd::is_close_on_exec(end) && !internal::is_internal(end))
+            .for_each(fd::close);
         let ((its_input, our_output), (our_input, its_output)) = (self.pipe()?, self.pipe()?);
         let mut job = Job::new(Some(node.source.clone()), self);
         let pid = self.start(body, &mut job, false, [Some(&its_input), Some(&its_output)])?;
@@ -176,7 +183,7 @@ impl Shell {
         let ends = [self.expose(&our_input)?, self.expose(&our_output)?];
         self.set_array(&name, ends.map(i64::from))?;
         self.set_var([&name[..], b"_PID"].concat(), i64::from(pid))?;
-        self.jobs.coprocess_ends.extend(ends);
+        self.jobs.coprocesses.push(Coprocess { name, pid: Some(pid), ends });
         self.succeed()
     }
 }

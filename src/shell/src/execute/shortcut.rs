@@ -23,13 +23,20 @@ impl Shell {
             return Ok(None);
         }
         match shortcut {
-            Shortcut::Test { left, comparison, right } => {
-                let result = self.quick_test(left, *comparison, right);
-                if result.is_some() {
-                    self.last_argument.clear();
-                    self.last_argument.push(b']');
+            Shortcut::Test { left, comparison, right, last } => {
+                let Some(result) = self.quick_test(left, *comparison, right) else {
+                    return Ok(None);
+                };
+                let mut text = std::mem::take(&mut self.last_argument);
+                text.clear();
+                match last {
+                    Operand::Constant(Scalar::Text(bracket)) if let [byte] = bracket[..] => {
+                        text.push(byte)
+                    }
+                    _ => text.extend_from_slice(&self.operand_text(last).unwrap_or_default()),
                 }
-                Ok(result.map(status_of))
+                self.last_argument = text;
+                Ok(Some(status_of(result)))
             }
             Shortcut::Local(locals) => self.quick_local(locals),
         }

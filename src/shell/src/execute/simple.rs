@@ -60,17 +60,19 @@ impl Shell {
                     };
                     let associative = has_flag(b'A')
                         || !has_flag(b'a') && self.variables[*id].value.is_associative();
-                    arrays.push((fields.len(), self.expand_elements(elements, associative)?));
-                    fields.push(
-                        [&self.variables.name(*id)[..], if *append { b"+=" } else { b"=" }]
-                            .concat(),
-                    );
+                    let items = self.expand_elements(elements, associative)?;
+                    self.trace_array(*id, *append, &items);
+                    arrays.push((fields.len(), *append, items));
+                    fields.push(self.variables.name(*id).to_vec());
                 }
             }
         }
         if !arrays.is_empty() || !self.array_arguments.is_empty() {
-            let argument =
-                |(index, items)| ArrayArgument { from_end: fields.len() - 1 - index, items };
+            let argument = |(index, append, items)| ArrayArgument {
+                from_end: fields.len() - 1 - index,
+                append,
+                items,
+            };
             self.array_arguments = arrays.into_iter().map(argument).collect();
         }
         Ok(fields)

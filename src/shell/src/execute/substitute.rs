@@ -100,6 +100,7 @@ impl Shell {
         } else {
             (&reader, [None, Some(&writer)])
         };
+        self.watch_children();
         let pid = self.start(body, &mut Job::unlisted(), true, ends)?;
         self.add_unlisted(pid);
         let descriptor = self.expose(ours)?;

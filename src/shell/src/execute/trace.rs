@@ -1,9 +1,9 @@
 //! `set -x`
 
-use crate::compile::{Arithmetic, Assignment, Node};
+use crate::compile::{Arithmetic, Index, Node};
 use crate::variables::{ArrayItem, Scalar, VarId};
 use crate::{Flow, Opt, Shell};
-use aish_syntax::ast::{CommandKind, Word};
+use aish_syntax::ast::{Command, CommandKind, Iteration};
 use aish_syntax::{print, quote};
 use aish_sys::{fd, internal};
 
@@ -51,15 +51,8 @@ impl Shell {
     #[inline]
     pub(super) fn trace_fields(&mut self, fields: &[Vec<u8>]) {
         self.trace(|shell, line| {
-            for (index, field) in fields.iter().enumerate() {
-                match shell
-                    .array_arguments
-                    .iter()
-                    .find(|array| array.from_end == fields.len() - 1 - index)
-                {
-                    Some(array) => shell.push_items(line, field, &array.items),
-                    None => shell.push_traced(line, field),
-                }
+            for field in fields {
+                shell.push_traced(line, field);
                 line.push(b' ');
             }
             line.pop();
@@ -67,41 +60,60 @@ impl Shell {
     }
 
     #[inline]
-    pub(super) fn trace_assignment(&mut self, assignment: &Assignment, value: &Scalar) {
+    pub(crate) fn trace_assignment(
+        &mut self,
+        id: VarId,
+        index: Option<&Index>,
+        append: bool,
+        value: &Scalar,
+    ) {
         self.trace(|shell, line| {
-            line.extend_from_slice(shell.variables.name(assignment.id));
-            if let Some(index) = &assignment.index {
-                line.extend([b"[", &print::word(&index.source)[..], b"]"].concat());
-            }
-            line.extend(if assignment.append { "+=" } else { "=" }.bytes());
+            shell.push_target(line, id, index, append);
             if !value.text().is_empty() {
                 shell.push_traced(line, &value.text());
             }
         });
     }
 
+    fn push_target(&self, line: &mut Vec<u8>, id: VarId, index: Option<&Index>, append: bool) {
+        line.extend_from_slice(self.variables.name(id));
+        if let Some(index) = index {
+            line.extend([b"[", &print::word(&index.source)[..], b"]"].concat());
+        }
+        line.extend(if append { "+=" } else { "=" }.bytes());
+    }
+
+    /// An operand of `declare`, once expanded.
     #[inline]
     pub(super) fn trace_array(&mut self, id: VarId, append: bool, items: &[ArrayItem]) {
         self.trace(|shell, line| {
-            shell.push_items(
-                line,
-                &[&shell.variables.name(id)[..], if append { b"+=" } else { b"=" }].concat(),
-                items,
-            );
+            shell.push_target(line, id, None, append);
+            line.push(b'(');
+            for item in items {
+                if let Some(key) = &item.key {
+                    line.extend([b"[", &key[..], b"]="].concat());
+                }
+                quote::single(line, &item.value.text(), shell.locale.is_utf8());
+                line.push(b' ');
+            }
+            line.pop_if(|_| !items.is_empty());
+            line.push(b')');
         });
     }
 
-    fn push_items(&self, line: &mut Vec<u8>, start: &[u8], items: &[ArrayItem]) {
-        line.extend([start, b"("].concat());
-        for item in items {
-            if let Some(key) = &item.key {
-                line.extend([b"[", &key[..], b"]="].concat());
+    /// An array assignment of the current command, as it was written.
+    #[inline]
+    pub(super) fn trace_written_array(&mut self, id: VarId) {
+        self.trace(|shell, line| {
+            if let Some(CommandKind::Simple { assignments, .. }) =
+                shell.current_command.as_ref().map(|command| &command.kind)
+            {
+                let written = assignments
+                    .iter()
+                    .find(|assignment| assignment.name[..] == shell.variables.name(id)[..]);
+                line.extend(written.map(print::assignment).unwrap_or_default());
             }
-            self.push_traced(line, &item.value.text());
-            line.push(b' ');
-        }
-        line.pop_if(|_| !items.is_empty());
-        line.push(b')');
+        });
     }
 
     #[inline]
@@ -115,25 +127,7 @@ impl Shell {
     /// The first line of a `for`, `select` or `case`, as it was written.
     #[inline]
     pub(super) fn trace_heading(&mut self, node: &Node) {
-        self.trace(|_, line| {
-            let list = |words: &Option<Vec<Word>>| {
-                words.as_ref().map_or(b"\"$@\"".to_vec(), |words| {
-                    bstr::join(" ", words.iter().map(print::word))
-                })
-            };
-            line.extend(match &node.source.kind {
-                CommandKind::For(each) => {
-                    [b"for ", &each.variable[..], b" in ", &list(&each.words)].concat()
-                }
-                CommandKind::Select(each) => {
-                    [b"select ", &each.variable[..], b" in ", &list(&each.words)].concat()
-                }
-                CommandKind::Case { subject, .. } => {
-                    [b"case ", &print::word(subject)[..], b" in"].concat()
-                }
-                _ => Vec::new(),
-            });
-        });
+        self.trace(|_, line| line.extend(heading(&node.source, 0).trim_ascii_end()));
     }
 
     /// Evaluates the expression of `(( ))`.
@@ -151,5 +145,25 @@ impl Shell {
         let text = self.arithmetic_text(arithmetic)?;
         self.trace(|_, line| line.extend([b"(( ", &text[..], b" ))"].concat()));
         self.evaluate_text(&text)
+    }
+}
+
+/// What stands for a command in traces and in `BASH_COMMAND`: for a loop or `case`, its first
+/// line; for an arithmetic `for`, the clause with the given index.
+pub(crate) fn heading(command: &Command, clause: usize) -> Vec<u8> {
+    let iteration = |keyword: &[u8], each: &Iteration| {
+        let words = each.words.as_ref().map(|words| bstr::join(" ", words.iter().map(print::word)));
+        [keyword, &each.variable, b" in ", words.as_deref().unwrap_or(b"\"$@\"")].concat()
+    };
+    match &command.kind {
+        CommandKind::For(each) => iteration(b"for ", each),
+        CommandKind::Select(each) => iteration(b"select ", each),
+        CommandKind::Case { subject, .. } => {
+            [b"case ", &print::word(subject)[..], b" in "].concat()
+        }
+        CommandKind::ArithmeticFor { clauses, .. } => {
+            [b"((", print::word(&clauses[clause]).trim_ascii_start(), b"))"].concat()
+        }
+        _ => print::command(command),
     }
 }

@@ -195,6 +195,12 @@ impl Shell {
             Piece::Process { writable, body } => {
                 sink.push(&self.substitute_process(&body.body, *writable)?, Quoting::Quoted)
             }
+            Piece::BesideList(inner) => {
+                let text = self.expand_pieces_to_text(std::slice::from_ref(inner))?;
+                if !text.is_empty() {
+                    sink.push(&text, Quoting::Quoted);
+                }
+            }
             Piece::Tilde(name) => match self.expand_tilde(name) {
                 Some(directory) => sink.push(&directory, Quoting::Quoted),
                 None => sink.push(&[b"~", &name[..]].concat(), Quoting::Literal),

@@ -4,7 +4,7 @@ use super::Sink;
 use super::subject::Subject;
 use crate::compile::{Operation, Parameter, Quoting, Source, Word};
 use crate::variables::Scalar;
-use crate::{Flow, Shell};
+use crate::{Flow, Opt, Shell};
 use aish_syntax::ast::TestKind;
 use bstr::ByteSlice;
 
@@ -92,7 +92,12 @@ impl Shell {
         if length.is_none()
             && !matches!(subject, Subject::Place(place) if self.variables[place.id].value.is_array())
         {
-            self.check_unset(subject)?;
+            match subject {
+                Subject::Place(place) if subject.list().is_some() && self.option(Opt::NoUnset) => {
+                    return Err(self.variable_error(place.id, "unbound variable"));
+                }
+                _ => self.check_unset(subject)?,
+            }
         }
         Ok(length.unwrap_or(0) as i64)
     }

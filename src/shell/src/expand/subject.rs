@@ -72,7 +72,9 @@ impl Shell {
 
     #[inline]
     pub(crate) fn key(&mut self, array: VarId, index: &Index) -> Flow<Key> {
-        if self.variables[array].value.is_associative() {
+        if index.source.parts.is_empty() {
+            Err(self.variable_error(array, "bad array subscript"))
+        } else if self.variables[array].value.is_associative() {
             let word = index.key(self);
             self.expand_text(word).map(Key::Name)
         } else {

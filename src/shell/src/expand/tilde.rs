@@ -1,7 +1,7 @@
 //! Tilde prefixes.
 
 use crate::Shell;
-use crate::variables::VarId;
+use crate::variables::{VarId, parse_decimal};
 use std::borrow::Cow;
 
 impl Shell {
@@ -12,6 +12,12 @@ impl Shell {
             b"" => variable(VarId::HOME).or_else(|| Some(aish_sys::users::current()?.home)),
             b"+" => variable(VarId::PWD),
             b"-" => variable(VarId::OLDPWD),
+            [b'-', digits @ ..] if let Some(index) = parse_decimal(digits) => {
+                self.directories().into_iter().nth_back(index as usize)
+            }
+            [b'+', digits @ ..] | digits if let Some(index) = parse_decimal(digits) => {
+                self.directories().into_iter().nth(index as usize)
+            }
             _ => Some(aish_sys::users::named(name)?.home),
         }
     }

@@ -77,7 +77,12 @@ impl Shell {
             self.input_redirected |= to == 0;
         }
         internal::close_all();
-        self.jobs.coprocess_ends.drain(..).filter(|_| !foreground).for_each(fd::close);
+        self.jobs
+            .coprocesses
+            .drain(..)
+            .filter(|_| !foreground)
+            .flat_map(|coprocess| coprocess.ends)
+            .for_each(fd::close);
         self.traps.stops_stay_ignored &= !grouped;
         self.traps.detached |= detached;
         self.become_subshell();

@@ -24,6 +24,14 @@ const REMEMBERED: usize = 32_768;
 /// How many ended jobs a script keeps under their numbers.
 const LISTED_WHEN_DONE: usize = 1024;
 
+pub(crate) struct Coprocess {
+    pub name: Vec<u8>,
+    /// `None` once it has ended.
+    pub pid: Option<Pid>,
+    /// The shell's ends of its pipes. They stay open after it ends, so that no output is lost.
+    pub ends: [RawFd; 2],
+}
+
 #[derive(Default)]
 pub struct Jobs {
     /// Those in the background, and those that are stopped.
@@ -40,8 +48,7 @@ pub struct Jobs {
     pub(crate) finished: VecDeque<(Pid, Status)>,
     /// `$!`
     pub last_background: Option<Pid>,
-    /// The shell's ends of coprocesses' pipes, which subshells must not hold open.
-    pub(crate) coprocess_ends: Vec<RawFd>,
+    pub(crate) coprocesses: Vec<Coprocess>,
     control: Option<terminal::Control>,
     /// Counts the moments at which a job was started, stopped or resumed.
     clock: u64,

@@ -60,7 +60,7 @@ impl Shell {
             |job: &Job| if job.grouped { job.state() == State::Running } else { !job.has_ended() };
         while self.jobs.foreground.last().is_some_and(runs) {
             match process::wait(-1, Wait::Change) {
-                Ok(Some((pid, state))) => self.jobs.record(pid, state),
+                Ok(Some((pid, state))) => self.note_change(pid, state),
                 Ok(None) | Err(Errno::EINTR) => self.act_on_fatal_signals(),
                 Err(_) => {
                     let lost: Vec<_> =
@@ -87,11 +87,23 @@ impl Shell {
         }
     }
 
+    fn note_change(&mut self, pid: Pid, state: State) {
+        self.jobs.record(pid, state);
+        let ended = matches!(state, State::Exited(_) | State::Killed { .. });
+        if let Some(coprocess) =
+            self.jobs.coprocesses.iter_mut().find(|coprocess| ended && coprocess.pid == Some(pid))
+        {
+            coprocess.pid = None;
+            let variable = [&coprocess.name[..], b"_PID"].concat();
+            self.erase_var(&variable);
+        }
+    }
+
     /// Takes note of every child that has changed state. False if there are no children.
     pub(crate) fn reap(&mut self) -> bool {
         loop {
             match process::wait(-1, Wait::Poll) {
-                Ok(Some((pid, state))) => self.jobs.record(pid, state),
+                Ok(Some((pid, state))) => self.note_change(pid, state),
                 other => return other.is_ok(),
             }
         }
@@ -141,7 +153,6 @@ impl Shell {
     }
 
     pub(crate) fn add_unlisted(&mut self, pid: Pid) {
-        self.watch_children();
         self.jobs.unlisted.push(pid);
         self.jobs.last_background = Some(pid);
     }

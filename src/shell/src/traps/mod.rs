@@ -198,7 +198,6 @@ impl Shell {
     pub(crate) fn watch_children(&mut self) {
         if !std::mem::replace(&mut self.traps.watches_children, true) {
             self.update_disposition(SIGCHLD);
-            signal::raise_flag(SIGCHLD);
         }
     }
 

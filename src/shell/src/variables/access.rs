@@ -1,6 +1,6 @@
 //! Reading and writing variables by name, as builtins and the program around the shell do.
 
-use super::{Attributes, Scalar, Value, VarId, parse_decimal, split_subscript};
+use super::{Attributes, Scalar, Selector, Value, VarId, parse_decimal, split_subscript};
 use crate::{Flow, Shell};
 use std::borrow::Cow;
 
@@ -37,6 +37,11 @@ impl Shell {
             return Ok(false);
         }
         let place = self.reference(reference)?;
+        if let (Selector::All { joined }, Value::Associative(array)) =
+            (&place.selector, &self.variables[place.id].value)
+        {
+            return Ok(array.get(if *joined { b"*" } else { b"@" }).is_some());
+        }
         self.warn_if_before_start(&place);
         Ok(self.scalar_at(&place).is_some())
     }

@@ -98,6 +98,7 @@ impl Shell {
         if self.variables[id].attributes.has(Attributes::DYNAMIC) {
             self.dynamic_assigned(id);
         }
+        self.check_locale(id);
         self.variable_changed(id);
     }
 

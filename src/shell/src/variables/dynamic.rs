@@ -5,6 +5,7 @@ use crate::expand::Ifs;
 use crate::locale::Locale;
 use crate::options::{SET_OPTIONS, SHOPT_OPTIONS};
 use crate::{Opt, Shell, startup};
+use bstr::BStr;
 use nix::unistd;
 use std::hash::{BuildHasher, RandomState};
 use std::os::unix::ffi::OsStringExt;
@@ -155,7 +156,7 @@ impl Shell {
             VarId::BASH_COMMAND => {
                 let command = self.traps.interrupted_command().or(self.current_command.as_ref());
                 command
-                    .map(|command| aish_syntax::print::command(command))
+                    .map(|command| crate::execute::heading(command, self.current_clause))
                     .unwrap_or_default()
                     .into()
             }
@@ -234,6 +235,20 @@ impl Shell {
                 pairs().for_each(|(name, path)| self.commands.remember(&name, &path, 0))
             }
             _ => {}
+        }
+    }
+
+    /// Only an assignment warns: a locale that was inherited is not the script's doing.
+    #[inline]
+    pub(crate) fn check_locale(&mut self, id: VarId) {
+        if matches!(id, VarId::LC_ALL | VarId::LC_CTYPE | VarId::LC_COLLATE)
+            && let Some(name) = self.text_of(id).filter(|name| !Locale::is_installed(name))
+        {
+            let problem = format!(
+                "warning: cannot change locale ({}): it is not installed",
+                BStr::new(&name)
+            );
+            let _ = self.variable_error(id, &problem);
         }
     }
 

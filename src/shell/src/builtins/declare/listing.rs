@@ -17,7 +17,11 @@ fn all_variables(shell: &mut Shell) -> Vec<VarId> {
 pub fn print_definitions(shell: &mut Shell) {
     for id in all_variables(shell) {
         if shell.variables[id].has_value() {
-            shell.print_line(shell.assignment_text(id, quote::if_needed));
+            shell.print_line(shell.assignment_text(id, |out, text, utf8| {
+                if !text.is_empty() {
+                    quote::if_needed(out, text, utf8)
+                }
+            }));
         }
     }
     if !shell.posix() {

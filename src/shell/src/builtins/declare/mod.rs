@@ -123,12 +123,10 @@ fn run(shell: &mut Shell, args: &Args, command: Command, letters: &str) -> Flow<
     let mut remaining = parsed.operands.len();
     for_each_operand(shell, parsed.operands, |shell, operand| {
         remaining -= 1;
-        let array = arrays.iter_mut().find(|array| array.from_end == remaining);
-        variables::declare(
-            shell,
-            &request,
-            operand,
-            array.map(|array| std::mem::take(&mut array.items)),
-        )
+        let array = arrays
+            .iter()
+            .position(|array| array.from_end == remaining)
+            .map(|at| arrays.swap_remove(at));
+        variables::declare(shell, &request, operand, array)
     })
 }

@@ -1,7 +1,7 @@
 //! Declaring one variable.
 
 use super::{ArrayKind, Command, Request};
-use crate::compile::Compiler;
+use crate::compile::{ArrayArgument, Compiler};
 use crate::variables::{ArrayItem, Attributes, Place, Selector, VarId, split_subscript};
 use crate::{Flow, Opt, Shell};
 use bstr::ByteSlice;
@@ -38,7 +38,7 @@ pub(super) fn declare(
     shell: &mut Shell,
     request: &Request,
     text: &[u8],
-    items: Option<Vec<ArrayItem>>,
+    array: Option<ArrayArgument>,
 ) -> Flow<()> {
     if text == b"-" && request.command == Command::Local {
         let options = shell.options;
@@ -51,8 +51,15 @@ pub(super) fn declare(
         return Ok(());
     }
     let operand = split(text).filter(|operand| request.declares() || operand.subscript.is_none());
-    let operand = Operand { items, ..operand.ok_or_else(|| shell.invalid_name(text))? };
+    let mut operand = operand.ok_or_else(|| shell.invalid_name(text))?;
     let id = shell.variables.intern(operand.name);
+    if let Some(ArrayArgument { append, items, .. }) = array {
+        operand = Operand { append, value: Some(b""), items: Some(items), ..operand };
+    } else if let Some(value) =
+        operand.value.filter(|_| !request.declares() && shell.option(Opt::XTrace) && !shell.posix())
+    {
+        shell.trace_assignment(id, None, operand.append, &value.into());
+    }
     if request.global {
         shell.variables.swap_with_global(id);
         let result = apply(shell, request, id, operand);
@@ -166,7 +173,13 @@ fn declare_nameref(shell: &mut Shell, request: &Request, id: VarId, operand: &Op
                     target.as_bstr()
                 )));
             }
-            Some((name, _)) if name == operand.name && !shell.variables.is_local(id) => {
+            // `local -n list=$1` given the name `list`: the caller's variable is what is meant.
+            Some((name, None)) if name == operand.name && shell.variables.is_local(id) => {
+                shell.warn(format_args!("warning: {}: circular name reference", name.as_bstr()));
+                shell.variables.unbind(id);
+                return Ok(());
+            }
+            Some((name, _)) if name == operand.name => {
                 return Err(
                     shell.variable_error(id, "nameref variable self references not allowed")
                 );
