@@ -25,6 +25,8 @@ pub struct Gate {
 pub(crate) struct Chat {
     pub readable: Vec<PathBuf>,
     pub grants: Vec<Grant>,
+    /// The roots that cannot be previewed, and in which `yolo` may write all the same.
+    pub unpreviewed: Vec<PathBuf>,
     /// The words of the user's requests that may be hosts.
     pub hosts: Vec<String>,
 }

@@ -16,7 +16,10 @@ impl Errand<'_, '_> {
         task: &Task,
         caveat: Option<&str>,
     ) -> Result<(), Halt> {
+        let root = self.turn.sandbox.root().to_owned();
+        let loses_undo = caveat.is_some() && !self.turn.gate.chat.unpreviewed.contains(&root);
         let asks_up_to = match rung {
+            _ if loses_undo => Mode::Yolo,
             _ if rung == Rung::Unprotected
                 || self.needs.clone().iter().any(|need| self.is_grave(need)) =>
             {
@@ -29,6 +32,7 @@ impl Errand<'_, '_> {
         let caveat = caveat
             .or((rung == Rung::Unprotected).then_some("no sandbox: this kernel has no Landlock"));
         self.approve_with(asks_up_to, &task.description, caveat)?;
+ if loses_undo && self.turn.sandbox.check_preview().is_err() { self.turn.gate.chat.unpreviewed.push(root); }
         for need in &self.needs {
             if let Need::Read(path) = need
                 && !self.turn.sandbox.is_secret(path)

@@ -1,10 +1,14 @@
 //! One call on its way through the gate: choosing a rung, asking, running, and reviewing.
 
 mod approve;
+mod child;
+mod denials;
 mod execute;
 mod settle;
+mod waiting;
 
-pub use execute::{Watch, Watcher, Work, look, rehearse};
+pub use child::{Work, look, rehearse};
+pub use waiting::{Watch, Watcher};
 
 use crate::need::{self, Need};
 use crate::trace::{self, Begun};
@@ -190,7 +194,7 @@ impl<'a, 'g> Errand<'a, 'g> {
             && self.turn.mode >= Mode::Normal
             && !self.needs.contains(&Need::Network);
         if may_retry
-            && execute::reports_denied_write(&done.output)
+            && denials::reports_denied_write(&done.output)
             && self.turn.sandbox.check_preview().is_ok()
         {
             self.rung = Some(Rung::Preview);

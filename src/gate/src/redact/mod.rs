@@ -43,7 +43,7 @@ impl Redactor {
             !shapes::find(&value).is_empty()
                 || self.values.iter().any(|key| key.len() >= 16 && value.contains(key))
         };
-        is_secret_variable(name) || holds_key()
+        is_secret_variable(name) || !matches!(name, b"PATH" | b"HOME" | b"PWD") && holds_key()
     }
 
     fn find(&self, text: &str) -> Vec<Range<usize>> {
@@ -97,6 +97,7 @@ mod tests {
             "https://example.org:8080/a@b git@host:repo.git",
             "commit 267c036f8a9b0c1d2e3f4a5b6c7d8e9f0a1b2c3d",
             "-----BEGIN CERTIFICATE-----",
+            "hf_model_v2_checkpoint.bin ASIA_PACIFIC_REGION_NAME",
         ] {
             assert_eq!(Redactor::default().redact(text), text);
         }

@@ -62,7 +62,7 @@ fn attempt(
     if let Some(reason) = script.refusal(&deny_list(errand)?) {
         return Err(errand.refuse(&reason).into());
     }
-    if needs.iter().filter_map(Need::path).any(is_block_device) {
+    if needs.iter().filter_map(Need::path).any(|path| is_block_device(path) || path == "/dev") {
         return Err(errand.refuse("it asks for a block device").into());
     }
     needs.iter().for_each(|need| errand.want(need.clone()));

@@ -46,7 +46,7 @@ pub enum Phase {
 }
 
 const PHASES: [Phase; 5] =
-    [Phase::Preparing, Phase::Exchanging, Phase::Reverting, Phase::Keeping, Phase::Kept];
+    [Phase::Kept, Phase::Preparing, Phase::Exchanging, Phase::Reverting, Phase::Keeping];
 
 pub struct Journal {
     pub folder: PathBuf,

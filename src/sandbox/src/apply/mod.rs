@@ -114,7 +114,7 @@ impl History {
     }
 
     fn transact(&self, record: &Record, changes: Vec<Change>, source: Source) -> Result<Applied> {
-        let swap = Swap::plan(&record.root, changes);
+        let swap = Swap::plan(&record.root, record.number, changes);
         swap.verify(true)?;
         let journal = Journal::begin(self.journal(record.number).folder, record, &swap)?;
         // Preparing may take long, so the project is checked once more after it.

@@ -43,7 +43,7 @@ impl Direction {
 }
 
 impl Swap {
-    pub fn plan(root: &Path, changes: Vec<Change>) -> Swap {
+    pub fn plan(root: &Path, number: u64, changes: Vec<Change>) -> Swap {
         let mut swap =
             Swap { root: root.to_owned(), changes, folders: Vec::new(), work: PathBuf::new() };
         let is_locked = |node: &Node| node.is_folder() && node.mode & 0o700 != 0o700;
@@ -68,7 +68,7 @@ impl Swap {
         folders.extend(moved.chain(kept).map(|change| (&*change.path, change.clone())));
         // A folder in which something changes is one that can be written, on the right file system.
         let beside = swap.parents().first().copied().unwrap_or(Path::new(""));
-        let work = root.join(beside).join(format!(".aish-apply-{}", std::process::id()));
+        let work = root.join(beside).join(format!(".aish-apply-{number}-{}", std::process::id()));
         (swap.folders, swap.work) = (folders.into_values().collect(), work);
         swap
     }

@@ -37,7 +37,7 @@ impl Project {
         let record = self.history.list().remove(0);
         self.history.undo(&record).unwrap();
         let changes = self.changes();
-        let swap = Swap::plan(&self.root(), changes.list.clone());
+        let swap = Swap::plan(&self.root(), record.number, changes.list.clone());
         let journal =
             Journal::begin(self.history.journal(record.number).folder, &record, &swap).unwrap();
         swap.prepare(Source::Stage(&changes.new_files())).unwrap();
