@@ -1,10 +1,14 @@
 //! Prompts: bash's backslash escapes, and then expansion.
 
 use crate::builtins::options::integer;
+use crate::compile::{Compiler, Context};
+use crate::startup::BASH_RELEASE;
 use crate::variables::{Attributes, VarId, push_integer};
 use crate::{Flow, Opt, Shell};
+use aish_syntax::ast::Part;
 use bstr::{ByteSlice, ByteVec};
 use std::os::unix::ffi::OsStringExt;
+use std::sync::OnceLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 impl Shell {
@@ -15,8 +19,18 @@ impl Shell {
         if !expands || decoded.find_byteset(b"$`\\").is_none() {
             return Ok(decoded);
         }
+        let Ok(mut word) = aish_syntax::parse_quoted_text(&decoded, self.syntax_options()) else {
+            return Ok(decoded);
+        };
+        // Unlike in a here-document, a backslash quotes a double quote.
+        for part in &mut word.parts {
+            if let Part::Literal(text) = part {
+                *text = text.replace("\\\"", "\"").into();
+            }
+        }
         let status = self.status;
-        let expanded = self.expand_quoted_text(&decoded);
+        let word = Compiler::new(self).word(&word, Context::QUOTED);
+        let expanded = self.deeper(|shell| shell.expand_text(&word));
         self.status = status;
         expanded
     }
@@ -99,8 +113,8 @@ impl Shell {
             b'l' => nix::unistd::ttyname(aish_sys::fd::borrow(0))
                 .map_or(b"tty".into(), |path| last_name(&path.into_os_string().into_vec())),
             b's' => self.short_name().to_vec(),
-            b'v' => b"5.2".into(),
-            b'V' => b"5.2.15".into(),
+            b'v' => BASH_RELEASE[..2].join(".").into(),
+            b'V' => BASH_RELEASE[..3].join(".").into(),
             b'w' => self.prompt_directory(false),
             b'W' => self.prompt_directory(true),
             b'j' => self.jobs.count().to_string().into(),
@@ -155,11 +169,13 @@ fn host_name() -> Vec<u8> {
     nix::unistd::gethostname().unwrap_or_default().into_vec()
 }
 
+/// Looked up once, since that may take a program and a server.
 fn user_name() -> Vec<u8> {
-    nix::unistd::User::from_uid(nix::unistd::getuid())
-        .ok()
-        .flatten()
-        .map_or(b"I have no name!".into(), |user| user.name.into())
+    static NAME: OnceLock<Vec<u8>> = OnceLock::new();
+    NAME.get_or_init(|| {
+        aish_sys::users::current().map_or(b"I have no name!".into(), |user| user.name)
+    })
+    .clone()
 }
 
 /// Shows control characters as `^[`, so that a directory's name cannot drive the terminal.

@@ -103,8 +103,6 @@ pub struct Shell {
     pub(crate) loop_depth: u16,
     /// Whether the running command's status is being tested, which suspends `set -e`.
     pub(crate) tested: bool,
-    /// How far `getopts` is into the argument that `OPTIND` names. Assigning `OPTIND` resets it.
-    pub(crate) getopts_offset: usize,
 
     pub(crate) expressions: ExpressionCache,
     pub(crate) arithmetic_depth: u32,

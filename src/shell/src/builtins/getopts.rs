@@ -44,17 +44,23 @@ pub fn getopts(shell: &mut Shell, args: &Args) -> Flow<Status> {
 }
 
 fn load(shell: &Shell) -> Position {
-    let value = shell.variables[VarId::OPTIND].value.first();
-    match value.and_then(|value| value.integer().or_else(|| options::integer(&value.text()))) {
-        Some(index @ 1..) => Position { index: index as usize - 1, offset: shell.getopts_offset },
+    let variable = &shell.variables[VarId::OPTIND];
+    match variable
+        .value
+        .first()
+        .and_then(|value| value.integer().or_else(|| options::integer(&value.text())))
+    {
+        Some(index @ 1..) => Position { index: index as usize - 1, offset: variable.cursor.into() },
         _ => Position { index: 0, offset: 0 },
     }
 }
 
 fn store(shell: &mut Shell, position: &Position, argument: Option<Vec<u8>>) -> Flow<()> {
-    let stored = shell.set(VarId::OPTIND, Scalar::Integer(position.index as i64 + 1));
-    shell.getopts_offset = position.offset;
-    stored?;
+    shell.set(VarId::OPTIND, Scalar::Integer(position.index as i64 + 1))?;
+    // Kept with the binding, so that it survives a function's `local OPTIND`.
+    let offset = u16::try_from(position.offset)
+        .map_err(|_| shell.error("too many options in one argument"))?;
+    shell.variables.edit(VarId::OPTIND).cursor = offset;
     match argument {
         Some(argument) => shell.set(VarId::OPTARG, argument.into()),
         None if shell.variables[VarId::OPTARG].value.is_unset() => Ok(()),

@@ -57,13 +57,7 @@ impl Shell {
         let changes_positionals =
             subshell.effects.get().is_none_or(|effects| effects.changes_positionals);
         let positionals = changes_positionals.then(|| self.positionals.clone());
-        let scalars = (
-            self.status,
-            self.options,
-            self.interactive,
-            self.getopts_offset,
-            self.jobs.last_background,
-        );
+        let scalars = (self.status, self.options, self.interactive, self.jobs.last_background);
         let counters = (self.line, self.loop_depth, self.generators, self.substitutions.isolated);
         let (last_argument, pipe_statuses) =
             (self.last_argument.clone(), self.pipe_statuses.clone());
@@ -93,13 +87,7 @@ impl Shell {
         (self.last_argument, self.pipe_statuses, self.current_command) =
             (last_argument, pipe_statuses, current_command);
         (self.line, self.loop_depth, self.generators, self.substitutions.isolated) = counters;
-        (
-            self.status,
-            self.options,
-            self.interactive,
-            self.getopts_offset,
-            self.jobs.last_background,
-        ) = scalars;
+        (self.status, self.options, self.interactive, self.jobs.last_background) = scalars;
         if let Some(positionals) = positionals {
             self.positionals = positionals;
         }

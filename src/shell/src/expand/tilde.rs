@@ -1,7 +1,7 @@
 //! Tilde prefixes.
 
 use crate::Shell;
-use crate::variables::{VarId, parse_decimal};
+use crate::variables::VarId;
 use std::borrow::Cow;
 
 impl Shell {
@@ -12,11 +12,8 @@ impl Shell {
             b"" => variable(VarId::HOME).or_else(|| Some(aish_sys::users::current()?.home)),
             b"+" => variable(VarId::PWD),
             b"-" => variable(VarId::OLDPWD),
-            [b'-', digits @ ..] if let Some(index) = parse_decimal(digits) => {
-                self.directories().into_iter().nth_back(index as usize)
-            }
-            [b'+', digits @ ..] | digits if let Some(index) = parse_decimal(digits) => {
-                self.directories().into_iter().nth(index as usize)
+            [b'+' | b'-' | b'0'..=b'9', ..] if let Some(entry) = self.stack_entry(name) => {
+                self.directories().into_iter().nth(entry)
             }
             _ => Some(aish_sys::users::named(name)?.home),
         }

@@ -231,6 +231,10 @@ impl Shell {
             VarId::BASH_ALIASES => self
                 .aliases
                 .extend(pairs().map(|(name, text)| (name.into_owned(), text[..].into()))),
+            VarId::DIRSTACK => {
+                let entries = self.directory_stack.iter_mut().zip(value.values().skip(1));
+                entries.for_each(|(entry, new)| *entry = new.text().into_owned())
+            }
             VarId::BASH_CMDS => {
                 pairs().for_each(|(name, path)| self.commands.remember(&name, &path, 0))
             }
@@ -264,7 +268,6 @@ impl Shell {
         match id {
             VarId::IFS => self.prepare_ifs(false),
             VarId::PATH => self.commands.forget_places(),
-            VarId::OPTIND => self.getopts_offset = 0,
             VarId::HISTFILESIZE => self.limit_history_file(),
             VarId::LANG | VarId::LC_ALL | VarId::LC_CTYPE | VarId::LC_COLLATE => {
                 let effective = |category| {

@@ -11,6 +11,8 @@ use std::rc::Rc;
 pub struct Variable {
     pub value: Value,
     pub attributes: Attributes,
+    /// For `OPTIND`: how far `getopts` is into the argument that it names. Any change resets it.
+    pub(crate) cursor: u16,
     /// How many scopes deep it was bound; 0 for a global.
     depth: u32,
 }
@@ -134,6 +136,7 @@ impl Variables {
         self.note_change(id);
         let variable = &mut self.slots[id.0 as usize];
         variable.attributes.remove(Attributes::MEASURED);
+        variable.cursor = 0;
         variable
     }
 

@@ -13,6 +13,14 @@ impl Shell {
         std::iter::once(&self.directory).chain(&self.directory_stack).cloned().collect()
     }
 
+    /// Which of `directories` is meant by `N` or `+N`, from the top, or by `-N`, from the bottom.
+    pub(crate) fn stack_entry(&self, word: &[u8]) -> Option<usize> {
+        let last = self.directory_stack.len();
+        let number =
+            usize::try_from(integer(word)?.unsigned_abs()).ok().filter(|&number| number <= last)?;
+        Some(if word.starts_with(b"-") { last - number } else { number })
+    }
+
     /// The path with `~` in place of the home directory.
     pub fn with_tilde(&self, path: &[u8]) -> Vec<u8> {
         let home = self.text_of(VarId::HOME).filter(|home| home.len() > 1);
@@ -35,7 +43,7 @@ struct Request<'a> {
 fn parse<'a>(shell: &mut Shell, mut args: &'a Args, letters: &[u8]) -> Flow<Request<'a>> {
     let mut request = Request::default();
     while let [word, rest @ ..] = args
-        && let [sign @ (b'+' | b'-'), after @ ..] = &word[..]
+        && let [b'+' | b'-', after @ ..] = &word[..]
         && !after.is_empty()
     {
         args = rest;
@@ -44,25 +52,14 @@ fn parse<'a>(shell: &mut Shell, mut args: &'a Args, letters: &[u8]) -> Flow<Requ
             b"--help" => return Err(show_help(shell)),
             [b'-', letter] if letters.contains(letter) => request.letters.push(*letter),
             _ => {
-                let number = integer(after).ok_or_else(|| misuse(shell, word, "invalid number"))?;
-                let last = shell.directory_stack.len();
-                let entry = match usize::try_from(number) {
-                    Ok(number) if number <= last => {
-                        if *sign == b'+' {
-                            number
-                        } else {
-                            last - number
-                        }
-                    }
-                    _ if last == 0 => return Err(shell.error("directory stack empty")),
-                    _ => {
-                        return Err(shell.error(format_args!(
-                            "{}: directory stack index out of range",
-                            word.as_bstr()
-                        )));
-                    }
+                integer(after).ok_or_else(|| misuse(shell, word, "invalid number"))?;
+                let missing = |shell: &mut Shell| {
+                    shell.error(format_args!(
+                        "{}: directory stack index out of range",
+                        word.as_bstr()
+                    ))
                 };
-                request.entry = Some(entry);
+                request.entry = Some(shell.stack_entry(word).ok_or_else(|| missing(shell))?);
             }
         }
     }

@@ -50,10 +50,11 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// As in bash, a carriage return in `IFS` is a delimiter here, and not white space.
     #[inline]
     fn is_blank(&self, at: usize) -> bool {
-        self.line.text.get(at).is_some_and(|&byte| byte <= b' ')
-            && self.separator(at, at + 1).is_some_and(|found| found.blank)
+        matches!(self.line.text.get(at), Some(b' ' | b'\t' | b'\n'))
+            && self.separator(at, at + 1).is_some()
     }
 
     #[inline]
@@ -90,7 +91,7 @@ impl<'a> Iterator for Fields<'a> {
         };
         self.at = found.end;
         self.skip_blanks();
-        if found.blank {
+        if matches!(text[found.start], b' ' | b'\t' | b'\n') {
             self.skip_delimiter();
         }
         Some(&text[start..found.start])
