@@ -1,11 +1,12 @@
 //! What aish adds to the interpreter: routing in scripts, the trace, and the feats.
 
-use crate::options::Options;
+use crate::options::{Options, text};
+use aish_gate::session::{Request, Session};
 use aish_gate::trace::{self, Begun};
 use aish_route::{ShellView, Strict};
 use aish_shell::{Flow, Host, Input, Opt, Routed, Shell, Status};
 use aish_store::{Overrides, feats};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::os::unix::ffi::OsStringExt;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +19,7 @@ enum Routing {
 
 pub struct Additions {
     routing: Cell<Routing>,
+    session: RefCell<Session>,
     overrides: Overrides,
     profile: &'static str,
     /// The command that is being traced.
@@ -35,6 +37,7 @@ impl Additions {
         };
         Additions {
             routing: Cell::new(routing),
+            session: RefCell::new(Session::new(options.overrides.clone())),
             overrides: options.overrides.clone(),
             profile: options.profile.kind.name(),
             running: Cell::new(None),
@@ -70,10 +73,14 @@ impl Host for Additions {
         if self.routing.get() == Routing::Off || shell.option(Opt::Posix) {
             return Ok(Routed::Shell { skip: 0 });
         }
-        Ok(match aish_route::in_script(line, &ShellView::new(shell)) {
-            Strict::Shell(command) => Routed::Shell { skip: line.len() - command.len() },
-            Strict::Agent { .. } => Routed::Shell { skip: 0 },
-        })
+        let (request, guessed) = match aish_route::in_script(line, &ShellView::new(shell)) {
+            Strict::Shell(command) => {
+                return Ok(Routed::Shell { skip: line.len() - command.len() });
+            }
+            Strict::Agent { request, guessed } => (request, guessed),
+        };
+        let request = Request { guessed, ..Request::new(text(request)) };
+        Ok(Routed::Handled(self.session.borrow_mut().ask(shell, request)))
     }
 
     fn observes(&self) -> bool {

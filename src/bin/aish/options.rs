@@ -1,7 +1,7 @@
 //! aish's own options, which may stand anywhere among bash's.
 
 use aish_sandbox::Profile;
-use aish_shell::{Invocation, Persona};
+use aish_shell::{Input, Invocation, Persona};
 use aish_store::Overrides;
 use std::ffi::OsStr;
 use std::fmt::Display;
@@ -48,7 +48,14 @@ pub fn parse(words: &[&[u8]]) -> Result<(Options, Invocation), String> {
         }
     }
     for_shell.extend(rest);
-    Ok((options, Invocation::parse(&for_shell)?))
+    let mut invocation = Invocation::parse(&for_shell)?;
+    if options.route || options.ask.is_some() {
+        if invocation.input != Input::Standard || options.route && options.ask.is_some() {
+            return Err("choose one of --ask, --route, -c and a script".into());
+        }
+        invocation.interactive = Some(false);
+    }
+    Ok((options, invocation))
 }
 
 /// How many of the next words belong to this option of bash's. `None` where the options end.
