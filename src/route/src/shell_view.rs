@@ -28,6 +28,11 @@ impl<'a> ShellView<'a> {
         ShellView { memory: Some(memory), ..self }
     }
 
+    /// For a decision at every keystroke: `PATH` is not listed, so a typo reads as a missing command.
+    pub fn without_programs(self) -> Self {
+        ShellView { programs: Vec::new().into(), ..self }
+    }
+
     /// Whether the shell does something with a name that is no command.
     fn has_fallback(&self, name: &[u8]) -> bool {
         self.shell.option(Opt::AutoCd) && path(name).is_dir()

@@ -120,8 +120,9 @@ impl Database {
         let end = format!("{prefix}{PAST_ALL}");
         let rank =
             |entry: &HistoryEntry| (entry.succeeded(), entry.directory == directory, entry.id);
-        let usable =
-            |entry: &HistoryEntry| entry.status != Some(127) && !entry.command.contains('\n');
+        let usable = |entry: &HistoryEntry| {
+            !entry.by_agent && entry.status != Some(127) && !entry.command.contains('\n')
+        };
         let query = format!(
             "SELECT {COLUMNS} FROM history NOT INDEXED WHERE id > ? AND command > ? AND command < ?
              ORDER BY directory = ? DESC, id DESC LIMIT 100"
@@ -174,6 +175,12 @@ impl Database {
             self.connection.execute("DELETE FROM history WHERE instr(command, ?)", [needle])?;
         self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
         Ok(count)
+    }
+
+    pub fn forget_last_use(&self, command: &str) -> Result<()> {
+        let query =
+            "DELETE FROM history WHERE id = (SELECT max(id) FROM history WHERE command = ?)";
+        Ok(self.connection.execute(query, [command]).map(drop)?)
     }
 
     /// Whether the user sent `line` to the agent, if they were ever asked.

@@ -1,0 +1,113 @@
+//! What the prompt has under the name aish, and not as `bash` or `sh`.
+
+use crate::complete::Documented;
+use crate::history::Saved;
+use crate::recorder::Recorder;
+use crate::text;
+use aish_gate::session::{RecentCommand, Request, Session};
+use aish_route::{Choice, Route, ShellView};
+use aish_shell::Shell;
+use aish_store::Mode;
+
+/// How many entries a new shell starts its own list with, if `HISTSIZE` does not say; and at most.
+const USUAL_LIST: usize = 1000;
+const LONGEST_LIST: usize = 10_000;
+
+/// How many commands the agent is told of.
+const RECENT: usize = 10;
+
+pub struct Additions {
+    pub session: Session,
+    pub saved: Saved,
+    pub recorder: Recorder,
+    pub documented: Documented,
+    recent: Vec<RecentCommand>,
+    /// The agent's last command.
+    pub proposal: Option<String>,
+    /// Whether the agent has just asked a question.
+    pub replying: bool,
+    /// What a bare `?` would ask about the last line.
+    pub follow_up: Option<String>,
+    /// Whether the agent has been told to get ready for the line being typed.
+    pub warmed: bool,
+}
+
+impl Additions {
+    pub fn start(shell: &mut Shell, session: Session, recorder: Recorder) -> Additions {
+        aish_gate::recover(shell);
+        let size =
+            shell.var("HISTSIZE").map(|size| text::decode(&size).parse().unwrap_or(LONGEST_LIST));
+        let (saved, entries) = Saved::open(shell, size.unwrap_or(USUAL_LIST).min(LONGEST_LIST));
+        entries.iter().for_each(|entry| {
+            shell.history.push_dated(
+                text::encode(&entry.command),
+                Some(entry.started).filter(|time| *time > 0),
+            )
+        });
+        Additions {
+            session,
+            saved,
+            recorder,
+            documented: Documented::default(),
+            recent: Vec::new(),
+            proposal: None,
+            replying: false,
+            follow_up: None,
+            warmed: false,
+        }
+    }
+
+    pub fn mode(&self, shell: &Shell) -> Mode {
+        let settings =
+            self.session.settings(shell).inspect_err(|error| self.saved.warn_once(error));
+        settings.map_or(Mode::Normal, |settings| settings.mode)
+    }
+
+    pub fn route<'a>(&self, shell: &Shell, line: &'a [u8]) -> Route<'a> {
+        self.route_in(ShellView::new(shell), line)
+    }
+
+    /// As `route`, but quick enough for every keystroke: it does not look for typos.
+    pub fn glance<'a>(&self, shell: &Shell, line: &'a [u8]) -> Route<'a> {
+        self.route_in(ShellView::new(shell).without_programs(), line)
+    }
+
+    fn route_in<'a>(&self, view: ShellView, line: &'a [u8]) -> Route<'a> {
+        let remembered = |line: &[u8]| {
+            let to_agent =
+                self.saved.read(|database| database.route_choice(&text::decode(line)))??;
+            Some(if to_agent { Choice::Agent } else { Choice::Shell })
+        };
+        aish_route::at_prompt(line, self.replying, &view.with_memory(&remembered))
+    }
+
+    pub fn note_command(&mut self, command: &str, status: i32) {
+        // A leading blank is how people keep a secret out of their history.
+        if !command.starts_with(' ') {
+            self.recent.push(RecentCommand { command: command.into(), status });
+            self.recent.drain(..self.recent.len().saturating_sub(RECENT));
+        }
+    }
+
+    /// Hands a request to the agent. `line` is what was entered.
+    pub fn ask(&mut self, shell: &mut Shell, line: &str, request: &str, guessed: bool) -> i32 {
+        let lossy = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+        let last_output =
+            self.recorder.last_output(shell, line).filter(|output| !output.is_empty());
+        let request = Request {
+            guessed,
+            recent: self.recent.clone(),
+            last_output: last_output.map(lossy),
+            ..Request::new(lossy(text::encode(request)))
+        };
+        let status = self.session.ask(shell, request);
+        self.replying = self.session.asked_a_question();
+        for command in self.session.take_commands() {
+            if shell.remember_line(command.as_bytes()) {
+                self.saved.add_from_agent(&command, &shell.directory);
+            }
+            self.proposal = Some(command);
+        }
+        status
+    }
+}

@@ -1,0 +1,28 @@
+//! `read -e`: the editor, for a line that is not a command.
+
+use crate::editor::{Editor, Ending};
+use crate::repl::{Context, looks};
+use crate::text;
+use aish_shell::{Flow, Shell};
+use aish_sys::signal::{self, Disposition};
+use nix::libc::{SIGINT, SIGTERM, SIGWINCH};
+
+/// The line with its newline, or nothing at the end of the input.
+pub fn edit_line(shell: &mut Shell, prompt: &[u8], initial: &[u8]) -> Flow<Vec<u8>> {
+    // A script must not die before the terminal has its modes back.
+    let mut borrowed = vec![SIGINT, SIGTERM, SIGWINCH];
+    borrowed.retain(|signal| signal::get(*signal) == Ok(Disposition::Default));
+    let dispose = |how| borrowed.iter().for_each(|signal| _ = signal::set(*signal, how));
+    dispose(Disposition::Catch);
+    let (mut editor, looks) = (Editor::default(), looks(shell, false));
+    editor.prefill(&text::decode(initial));
+    let mut context = Context { shell, additions: None, reads_commands: false };
+    let line = editor.read_line(&mut context, &text::decode(prompt), looks);
+    dispose(Disposition::Default);
+    shell.run_pending_traps()?;
+    match line {
+        Ok(line) => Ok(text::encode(&(line + "\n"))),
+        Err(Ending::Interrupted) => edit_line(shell, prompt, initial),
+        Err(_) => Ok(Vec::new()),
+    }
+}

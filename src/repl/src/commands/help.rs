@@ -1,0 +1,45 @@
+use super::{Command, Context, Outcome, TABLE, find, print};
+
+pub const HELP: Command = Command {
+    name: "help",
+    usage: "[COMMAND]",
+    summary: "list the :commands and the keys",
+    choices: &[],
+    run,
+};
+
+/// The keys that are not simply readline's.
+pub const KEYS: &[(&str, &str)] = &[
+    ("Tab", "complete; again, go through the menu"),
+    ("Right, End, Ctrl-F", "accept the ghost text"),
+    ("Alt-F", "accept a word of it"),
+    ("Alt-E", "accept a character of it"),
+    ("Ctrl-O", "turn ghost text off or on"),
+    ("Ctrl-R", "search the history of every terminal"),
+    ("Alt-Enter", "begin another line"),
+    ("Ctrl-X Ctrl-E", "edit the line in $VISUAL or $EDITOR, and run it"),
+    ("Alt-A", "ask the agent about this line or, on an empty one, the last"),
+    ("Ctrl-X Ctrl-P", "put the agent's last command on the line"),
+];
+
+const INTRODUCTION: &str = "\
+Type a command to run it, or a sentence to ask the agent.
+?line always goes to the agent, and !line always runs. $LAST is the last command's output.";
+
+fn run(_: &mut Context, name: &str) -> Outcome {
+    let synopsis = |command: &Command| format!(":{} {}", command.name, command.usage);
+    if !name.is_empty() {
+        let command = find(name.trim_start_matches(':')).ok_or(format!("there is no :{name}"))?;
+        return print(format_args!("{}\n  {}", synopsis(command).trim_end(), command.summary));
+    }
+    let row = |left: &str, right: &str| match left.len() {
+        ..28 => format!("  {left:28}{right}\n"),
+        _ => format!("  {left}\n  {:28}{right}\n", ""),
+    };
+    let commands: String =
+        TABLE.iter().map(|command| row(&synopsis(command), command.summary)).collect();
+    let keys: String = KEYS.iter().map(|(key, action)| row(key, action)).collect();
+    print(format_args!(
+        "{INTRODUCTION}\n\n{commands}\n{keys}\n`bind -P` lists every key, and `man aish` has the rest."
+    ))
+}

@@ -1,0 +1,40 @@
+use super::{Command, Context, Outcome, print};
+use crate::{prompt, text};
+use aish_store::{Database, HistoryEntry};
+use std::time::Duration;
+
+pub const HISTORY: Command = Command {
+    name: "history",
+    usage: "[[--forget] TEXT]",
+    summary: "show, or delete, the saved commands that contain TEXT",
+    choices: &["--forget"],
+    run,
+};
+
+const SHOWN: usize = 50;
+
+fn run(context: &mut Context, arguments: &str) -> Outcome {
+    let database = Database::open(&crate::home(context.shell)?)?;
+    match arguments.strip_prefix("--forget").map(str::trim_start) {
+        Some("") => Err("--forget needs the text to look for".into()),
+        Some(needle) => print(format_args!(
+            "Deleted {} from the saved history.",
+            database.forget_history(needle)?
+        )),
+        None => {
+            let entries = database.latest_history(arguments, SHOWN)?;
+            entries.iter().try_fold(1, |_, entry| print(row(entry)))
+        }
+    }
+}
+
+/// Status, duration, directory and command.
+fn row(entry: &HistoryEntry) -> String {
+    let status = entry.status.map(|status| status.to_string());
+    let status = status.unwrap_or_else(|| if entry.by_agent { "agent" } else { "-" }.into());
+    let took =
+        entry.milliseconds.map(|time| prompt::duration(Duration::from_millis(time.unsigned_abs())));
+    let [directory, command] =
+        [&entry.directory, &entry.command].map(|part| text::printable(&text::encode(part)));
+    format!("{status:>5} {:>6}  {directory}  {command}", took.as_deref().unwrap_or("-"))
+}

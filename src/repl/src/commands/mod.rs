@@ -1,0 +1,76 @@
+//! The `:commands`. Each has a file of its own and a row in `TABLE`, which also gives its help and
+//! its completion.
+
+mod help;
+mod history;
+mod mode;
+mod new;
+mod quit;
+
+pub use help::KEYS;
+
+use aish_gate::session::Session;
+use aish_shell::Shell;
+
+/// In order of name.
+pub const TABLE: &[Command] = &[
+    help::HELP, //
+    history::HISTORY,
+    mode::MODE,
+    new::NEW,
+    quit::QUIT,
+    mode::YOLO,
+];
+
+pub struct Command {
+    pub name: &'static str,
+    /// What may follow the name.
+    pub usage: &'static str,
+    pub summary: &'static str,
+    /// What Tab offers for the first argument. With none, it offers files.
+    pub choices: &'static [&'static str],
+    /// Takes the rest of the line, trimmed and not expanded.
+    pub run: fn(&mut Context, &str) -> Outcome,
+}
+
+pub struct Context<'a> {
+    pub shell: &'a mut Shell,
+    pub session: &'a mut Session,
+}
+
+/// A status, or a message to print with status 1.
+pub type Outcome = Result<i32, Box<dyn std::error::Error>>;
+
+pub fn find(name: &str) -> Option<&'static Command> {
+    TABLE.iter().find(|command| command.name == name)
+}
+
+/// The name and arguments of a line that has the form of a `:command`. `: words` is the shell's.
+pub fn split(line: &str) -> Option<(&str, &str)> {
+    let rest =
+        line.trim().strip_prefix(':').filter(|rest| rest.starts_with(char::is_alphabetic))?;
+    let (name, arguments) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    Some((name, arguments.trim_start()))
+}
+
+/// Runs `:name arguments`, from the prompt or from outside, and gives its status.
+pub fn run(context: &mut Context, name: &str, arguments: &str) -> i32 {
+    let Some(command) = find(name) else {
+        crate::say(format_args!(":{name}: no such command; :help lists them"));
+        return 127;
+    };
+    let outcome = match arguments {
+        "--help" => (help::HELP.run)(context, name),
+        _ => (command.run)(context, arguments),
+    };
+    outcome.unwrap_or_else(|error| {
+        crate::say(format_args!(":{name}: {error}"));
+        1
+    })
+}
+
+/// Writes lines of a command's result to standard output.
+pub fn print(text: impl std::fmt::Display) -> Outcome {
+    aish_sys::fd::write_all(1, format!("{text}\n").as_bytes())?;
+    Ok(0)
+}

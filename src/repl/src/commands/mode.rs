@@ -1,0 +1,40 @@
+use super::{Command, Context, Outcome, print};
+use aish_store::Mode;
+
+pub const MODE: Command = Command {
+    name: "mode",
+    usage: "[MODE]",
+    summary: "show or set how much the agent asks: paranoid, careful, normal, yolo",
+    choices: Mode::NAMES,
+    run,
+};
+
+pub const YOLO: Command = Command {
+    name: "yolo",
+    usage: "",
+    summary: "switch between yolo and normal mode",
+    choices: &[],
+    run: toggle_yolo,
+};
+
+fn run(context: &mut Context, name: &str) -> Outcome {
+    if !name.is_empty() {
+        context.session.overrides.mode = Some(name.parse()?);
+    }
+    let mode = context.session.settings(context.shell)?.mode;
+    let meaning = match mode {
+        Mode::Paranoid => "the agent asks before every call",
+        Mode::Careful => "the agent may look, and asks before anything else runs",
+        Mode::Normal => "the agent may look, and asks before anything changes",
+        Mode::Yolo => "the agent changes files here and uses the network without asking",
+    };
+    print(format_args!("{mode}: {meaning}"))
+}
+
+fn toggle_yolo(context: &mut Context, arguments: &str) -> Outcome {
+    if !arguments.is_empty() {
+        return Err("takes no arguments; :mode sets a mode by name".into());
+    }
+    let is_on = context.session.settings(context.shell)?.mode == Mode::Yolo;
+    run(context, if is_on { "normal" } else { "yolo" })
+}

@@ -1,0 +1,89 @@
+//! What the editor needs from the shell.
+
+use aish_shell::keys::Keys;
+use aish_sys::signal::Signals;
+use nu_ansi_term::Style;
+use std::ops::Range;
+
+pub trait Host {
+    fn keys(&mut self) -> &mut Keys;
+
+    fn read_inputrc(&mut self);
+
+    /// Whether Enter should begin another line of this text.
+    fn is_unfinished(&mut self, text: &str) -> bool;
+
+    /// The prompt for each line after the first.
+    fn continuation_prompt(&mut self) -> String;
+
+    fn decorate(&mut self, text: &str) -> Decoration;
+
+    /// A whole line that begins with `text`, to show as ghost text.
+    fn suggest(&mut self, text: &str) -> Option<String>;
+
+    fn complete(&mut self, text: &str, cursor: usize) -> Completions;
+
+    /// An entry of this shell's history list, where 0 is the newest.
+    fn recent(&self, age: usize) -> Option<String>;
+
+    /// Searches a slice of every shell's history, newest first, and moves `place` past it. `None`
+    /// when there is no more.
+    fn search_saved(&mut self, needle: &str, place: &mut Option<i64>) -> Option<Vec<String>>;
+
+    fn has_agent(&self) -> bool;
+
+    /// If `text` is for the agent, saves the clipboard's image and gives its path.
+    fn paste_image(&mut self, text: &str) -> Option<String>;
+
+    /// The command that the agent last proposed.
+    fn proposal(&self) -> Option<String>;
+
+    /// Runs the code of a `bind -x`, and gives the text and cursor that it leaves.
+    fn run_binding(&mut self, code: &[u8], text: &str, cursor: usize) -> (String, usize);
+
+    fn expand(&mut self, text: &str, expansion: Expansion) -> Option<String>;
+
+    /// Lets the user edit `text` in their editor. `None` if that failed.
+    fn edit_externally(&mut self, text: &str) -> Option<String>;
+
+    /// The signals that should wake the editor.
+    fn signals(&self) -> Signals;
+
+    /// Whether `handle_signals` may print or run anything.
+    fn signals_need_terminal(&mut self) -> bool;
+
+    /// Runs traps, and does whatever else the signals that have arrived call for.
+    fn handle_signals(&mut self);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expansion {
+    History,
+    /// History, then parameters and commands.
+    Shell,
+}
+
+#[derive(Default)]
+pub struct Decoration {
+    /// In order, and not overlapping.
+    pub styles: Vec<(Range<usize>, Style)>,
+    /// Shown after the line while it is being typed.
+    pub note: &'static str,
+}
+
+#[derive(Default)]
+pub struct Completions {
+    /// A candidate replaces the text from here to the cursor.
+    pub start: usize,
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Candidate {
+    /// Quoted as it is to be inserted.
+    pub text: String,
+    /// Follows it when the word is complete: a closing quote, a space.
+    pub ending: String,
+    pub label: String,
+    pub description: String,
+}

@@ -1,0 +1,269 @@
+//! The line editor: readline's keys and vi's, over reedline's buffer.
+
+mod actions;
+mod completing;
+mod display;
+mod host;
+mod input;
+mod keys;
+mod killing;
+mod line;
+mod menu;
+mod recall;
+mod search;
+mod vi;
+mod words;
+
+pub use host::{Candidate, Completions, Decoration, Expansion, Host};
+
+use crate::screen::{self, Looks, Painter};
+use aish_shell::keys::{Binding, Function, MapName};
+use aish_sys::signal;
+use input::{Event, Input};
+use line::Line;
+use nix::libc::{SIGINT, SIGWINCH};
+use std::time::Duration;
+
+/// Why editing stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Accepted,
+    Interrupted,
+    EndOfInput,
+    TerminalClosed,
+}
+
+/// Every step may read a key, and so may end the line.
+type Step<T = ()> = Result<T, Ending>;
+
+/// What lasts from one line to the next.
+#[derive(Default)]
+pub struct Editor {
+    input: Input,
+    line: Line,
+    kills: killing::Ring,
+    vi: vi::Memory,
+    last_search: String,
+    /// What the next line starts with.
+    prefill: String,
+}
+
+impl Editor {
+    /// Puts text on the next line, to be edited.
+    pub fn prefill(&mut self, text: &str) {
+        self.prefill = text.into();
+    }
+
+    pub fn read_line(&mut self, host: &mut dyn Host, prompt: &str, looks: Looks) -> Step<String> {
+        self.line.reset();
+        self.line.insert(&std::mem::take(&mut self.prefill));
+        let mut editing = Editing::begin(self, host, prompt, looks);
+        let Err(ending) = editing.run();
+        editing.finish(ending);
+        if ending == Ending::Accepted { Ok(self.line.text().into()) } else { Err(ending) }
+    }
+
+    /// Asks a question that one of the `answers` keys decides. Any other key declines, and begins
+    /// the next line; so do keys that were typed before the question could be seen.
+    pub fn ask(
+        &mut self,
+        host: &mut dyn Host,
+        question: &str,
+        answers: &[u8],
+        looks: Looks,
+    ) -> Option<u8> {
+        self.line.reset();
+        let mut editing = Editing::begin(self, host, question, looks);
+        let answer = editing.answer(answers).ok().flatten();
+        editing.finish(Ending::Accepted);
+        answer
+    }
+}
+
+/// What the previous command did, for those that carry on from it.
+#[derive(Clone, Default, PartialEq, Eq)]
+enum Trail {
+    #[default]
+    None,
+    Killed,
+    Yanked {
+        start: usize,
+    },
+    LastArgument {
+        start: usize,
+        age: usize,
+    },
+    /// Moved through the entries that begin with this text.
+    Searched(String),
+}
+
+/// The editing of one line.
+struct Editing<'a> {
+    editor: &'a mut Editor,
+    host: &'a mut dyn Host,
+    painter: Painter,
+    looks: Looks,
+    view: display::View,
+    /// Characters that are not in the line yet. Inserting a burst at once keeps a paste linear.
+    typed: String,
+    mark: usize,
+    /// The numeric argument.
+    count: Option<isize>,
+    trail: Trail,
+    previous: Trail,
+    walk: recall::Walk,
+    /// Macros expanded since a key was last waited for.
+    macros: usize,
+}
+
+impl<'a> Editing<'a> {
+    fn begin(editor: &'a mut Editor, host: &'a mut dyn Host, prompt: &str, looks: Looks) -> Self {
+        let mut editing = Editing {
+            editor,
+            host,
+            painter: Painter::new(looks, screen::size()),
+            looks,
+            view: display::View::new(prompt, looks),
+            typed: String::new(),
+            mark: 0,
+            count: None,
+            trail: Trail::None,
+            previous: Trail::None,
+            walk: recall::Walk::default(),
+            macros: 0,
+        };
+        editing.take_terminal();
+        editing.paint_head();
+        editing
+    }
+
+    fn run(&mut self) -> Step<std::convert::Infallible> {
+        loop {
+            let key = self.read_key(false)?;
+            self.dispatch(key)?;
+        }
+    }
+
+    fn finish(&mut self, ending: Ending) {
+        self.settle();
+        if ending != Ending::TerminalClosed {
+            self.paint_last(if ending == Ending::Interrupted { "^C" } else { "" });
+        }
+        self.release_terminal();
+    }
+
+    fn answer(&mut self, answers: &[u8]) -> Step<Option<u8>> {
+        /// A letter that another key follows this soon is the start of a word.
+        const PAUSE: Duration = Duration::from_millis(300);
+        if self.editor.input.is_waiting() {
+            return Ok(None);
+        }
+        let mut keys = vec![self.byte()?];
+        if keys[0].is_ascii_alphabetic() && answers.contains(&keys[0]) || keys == b"\x1b" {
+            keys.extend(self.byte_within(Some(PAUSE))?.filter(|next| *next != b'\r'));
+        }
+        match keys[..] {
+            [key] if answers.contains(&key) => return Ok(Some(key)),
+            [b'\r' | b'\x1b'] => {}
+            _ => self.editor.input.push_front(&keys),
+        }
+        Ok(None)
+    }
+
+    fn line(&mut self) -> &mut Line {
+        self.settle();
+        &mut self.editor.line
+    }
+
+    fn settle(&mut self) {
+        if !self.typed.is_empty() {
+            self.editor.line.insert(&std::mem::take(&mut self.typed));
+        }
+    }
+
+    fn keymap(&mut self) -> MapName {
+        match self.editor.line.is_inserting() {
+            true => self.host.keys().typing_map(),
+            false => MapName::ViCommand,
+        }
+    }
+
+    fn take_terminal(&mut self) {
+        let name = self.keymap();
+        let map = self.host.keys().map(name);
+        let newline_is_bound = map.get(b"\n") != Some(&Binding::Function(Function::AcceptLine));
+        self.editor.input.begin(newline_is_bound);
+        self.bracket_pastes("\x1b[?2004h");
+    }
+
+    fn release_terminal(&mut self) {
+        self.bracket_pastes("\x1b[?2004l");
+        self.shape_cursor(None);
+        // The modes change first: whoever sees the line accepted may type for its command at once.
+        self.editor.input.end();
+        self.flush();
+    }
+
+    fn bracket_pastes(&mut self, switch: &str) {
+        if self.looks > Looks::Dumb && self.host.keys().is_on("enable-bracketed-paste") {
+            self.painter.emit(switch);
+        }
+    }
+
+    /// Lends the terminal to shell code, with the prompt out of its way.
+    fn lend_terminal<T>(&mut self, code: impl FnOnce(&mut dyn Host) -> T) -> T {
+        self.painter.erase();
+        self.release_terminal();
+        let result = code(self.host);
+        self.painter.resize(screen::size());
+        screen::start_fresh_line(self.looks);
+        self.take_terminal();
+        result
+    }
+
+    fn byte(&mut self) -> Step<u8> {
+        loop {
+            if let Some(byte) = self.byte_within(None)? {
+                return Ok(byte);
+            }
+        }
+    }
+
+    /// The next byte of input. The screen is painted only when there is none yet.
+    fn byte_within(&mut self, limit: Option<Duration>) -> Step<Option<u8>> {
+        let mut wait = Some(Duration::ZERO);
+        loop {
+            match self.editor.input.next(wait, self.host.signals()) {
+                Event::Byte(byte) => return Ok(Some(byte)),
+                Event::Silence if wait == limit => return Ok(None),
+                Event::Silence => {
+                    self.macros = 0;
+                    self.paint();
+                    wait = limit;
+                }
+                Event::Signal => {
+                    self.handle_signals()?;
+                    wait = Some(Duration::ZERO);
+                }
+                Event::Closed => return Err(Ending::TerminalClosed),
+            }
+        }
+    }
+
+    fn handle_signals(&mut self) -> Step {
+        let arrived = signal::pending();
+        if arrived.contains(SIGINT) {
+            self.editor.input.forget_queue();
+            return Err(Ending::Interrupted);
+        }
+        if arrived.contains(SIGWINCH) {
+            self.painter.resize(screen::size());
+        }
+        if self.host.signals_need_terminal() {
+            self.lend_terminal(|host| host.handle_signals());
+        } else {
+            self.host.handle_signals();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! Moving through this shell's history list.
+
+use super::{Editing, Trail, words};
+use aish_shell::keys::Function::{self, *};
+use reedline::EditCommand;
+
+/// A place in the history.
+#[derive(Default)]
+pub struct Walk {
+    /// How many entries back the line is from. 0 is the one being written.
+    depth: usize,
+    draft: String,
+}
+
+impl Editing<'_> {
+    /// Says whether `function` is one of the history's.
+    pub(super) fn recall(&mut self, function: Function) -> bool {
+        let older = matches!(
+            function,
+            PreviousHistory
+                | UpLineOrSearch
+                | HistorySearchBackward
+                | HistorySubstringSearchBackward
+        );
+        match function {
+            PreviousHistory | NextHistory => drop(self.walk_to(older, |_| true)),
+            UpLineOrSearch | DownLineOrSearch => self.arrow(older),
+            HistorySearchBackward | HistorySearchForward => {
+                let prefix = self.search_text();
+                self.walk_to_new(older, |entry| entry.starts_with(&prefix));
+                if !prefix.is_empty() {
+                    self.line().move_to(prefix.len());
+                }
+            }
+            HistorySubstringSearchBackward | HistorySubstringSearchForward => {
+                let needle = self.search_text();
+                self.walk_to_new(older, |entry| entry.contains(&needle));
+            }
+            BeginningOfHistory => {
+                self.go_to((0..).take_while(|age| self.host.recent(*age).is_some()).count());
+            }
+            EndOfHistory => self.go_to(0),
+            RevertLine if self.walk.depth == 0 => self.line().set(""),
+            RevertLine => self.go_to(self.walk.depth),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Up and Down move within a command that is being edited, and then through the entries that
+    /// begin as it does; through all of them if none does.
+    pub(super) fn arrow(&mut self, older: bool) {
+        let walking = matches!(self.previous, Trail::Searched(_));
+        let line = self.line();
+        if older && !walking && line.before_cursor().contains('\n') {
+            return line.run(EditCommand::MoveLineUp { select: false });
+        }
+        if !older && !walking && line.after_cursor().contains('\n') {
+            return line.run(EditCommand::MoveLineDown { select: false });
+        }
+        let filters = walking || self.walk.depth == 0 && self.line().is_inserting();
+        let prefix = if filters { self.search_text() } else { String::new() };
+        if prefix.is_empty() || !self.walk_to_new(older, |e| e.starts_with(&prefix)) && !walking {
+            self.walk_to(older, |_| true);
+            self.trail = Trail::Searched(String::new());
+        }
+    }
+
+    /// The text before the cursor, as it was when a run of searches began.
+    fn search_text(&mut self) -> String {
+        let text = match &self.previous {
+            Trail::Searched(text) => text.clone(),
+            _ => self.line().before_cursor().to_owned(),
+        };
+        self.trail = Trail::Searched(text.clone());
+        text
+    }
+
+    /// As `walk_to`, passing over repeats of the entry on the line.
+    pub(super) fn walk_to_new(&mut self, older: bool, wanted: impl Fn(&str) -> bool) -> bool {
+        let current = self.line().text().to_owned();
+        self.walk_to(older, |entry| entry != current && wanted(entry))
+    }
+
+    /// Goes to the nearest entry that is `wanted`. Past the newest is the draft.
+    fn walk_to(&mut self, older: bool, wanted: impl Fn(&str) -> bool) -> bool {
+        let (here, entry) = (self.walk.depth, |depth: usize| self.host.recent(depth - 1));
+        let found = if older {
+            let mut entries = (here + 1..).map_while(|depth| Some((depth, entry(depth)?)));
+            entries.find(|(_, entry)| wanted(entry)).map(|(depth, _)| depth)
+        } else {
+            let newer = (1..here).rev().find(|depth| entry(*depth).is_some_and(|e| wanted(&e)));
+            newer.or((here > 0).then_some(0))
+        };
+        found.inspect(|depth| self.go_to(*depth)).is_some()
+    }
+
+    pub(super) fn go_to(&mut self, depth: usize) {
+        if self.walk.depth == 0 {
+            self.walk.draft = self.line().text().into();
+        }
+        let entry = depth.checked_sub(1).and_then(|age| self.host.recent(age));
+        let text = entry.unwrap_or_else(|| self.walk.draft.clone());
+        self.walk.depth = depth;
+        let line = self.line();
+        line.set(&text);
+        line.move_to(if line.is_inserting() { text.len() } else { 0 });
+    }
+
+    /// Inserts a word of the previous command; pressed again, that of the one before instead.
+    pub(super) fn yank_argument(&mut self, function: Function) {
+        if !self.line().is_inserting() {
+            self.switch_mode(ViAppendMode);
+            self.typed.push(' ');
+        }
+        let cursor = self.line().cursor();
+        let (start, age) = match self.previous {
+            Trail::LastArgument { start, age } if function != YankNthArg => (start, age + 1),
+            _ => (cursor, 0),
+        };
+        let Some(entry) = self.host.recent(age) else {
+            self.trail = self.previous.clone();
+            return self.bell();
+        };
+        let words = words::shell_words(&entry);
+        let word = match self.count.or((function == YankNthArg).then_some(1)) {
+            Some(index @ 0..) => words.get(index.unsigned_abs()),
+            _ => words.last(),
+        };
+        self.line()
+            .replace(start.min(cursor)..cursor, word.map_or("", |word| &entry[word.clone()]));
+        self.trail = Trail::LastArgument { start, age };
+    }
+}

@@ -1,0 +1,203 @@
+//! The shell, as the editor sees it.
+
+use crate::editor::{Completions, Decoration, Expansion, Host};
+use crate::repl::Context;
+use crate::{aside, commands, complete, highlight, screen, submit, text};
+use aish_route::{Doubt, Route, Syntax};
+use aish_shell::keys::Keys;
+use aish_shell::{Opt, Shell, history};
+use aish_sys::signal::{self, Signals};
+use nix::libc::{SIGCHLD, SIGWINCH};
+use nu_ansi_term::Color;
+use std::io::Write;
+
+impl Context<'_> {
+    /// The value of `PS1` or one of its like, with `\[` and `\]` as bytes 1 and 2.
+    pub fn expand_prompt(&mut self, name: &str) -> String {
+        let format = self.shell.var(name).unwrap_or_default().into_owned();
+        let expanded = self.shell.preserving_status(|shell| shell.expand_prompt(&format));
+        text::decode(&expanded.unwrap_or(format))
+    }
+
+    pub fn run_traps(&mut self) {
+        // Ctrl-C stops the traps, and leaves the signals after it waiting.
+        while !signal::pending().is_empty()
+            && aside::or_exit(self.shell, Shell::run_pending_traps).is_none()
+        {}
+    }
+
+    /// Keeps `LINES` and `COLUMNS` right.
+    pub fn note_size(&mut self) {
+        let size = screen::size();
+        for (name, value) in [("LINES", size.rows), ("COLUMNS", size.columns)] {
+            if self.shell.var(name).is_none_or(|old| *old != *value.to_string().as_bytes()) {
+                let _ = self.shell.set_var(name, value as i64);
+            }
+        }
+    }
+}
+
+impl Host for Context<'_> {
+    fn keys(&mut self) -> &mut Keys {
+        self.shell.keys()
+    }
+
+    fn read_inputrc(&mut self) {
+        self.shell.read_inputrc();
+    }
+
+    fn is_unfinished(&mut self, text: &str) -> bool {
+        let bytes = text::encode(text);
+        match &self.additions {
+            Some(_) if submit::is_colon_command(self.shell, text) => false,
+            Some(additions) => additions.route(self.shell, &bytes) == Route::Unfinished,
+            None if !self.reads_commands => false,
+            None => Syntax::of(&bytes, &self.shell.aliases_and_options()) == Syntax::Unfinished,
+        }
+    }
+
+    fn continuation_prompt(&mut self) -> String {
+        self.expand_prompt("PS2")
+    }
+
+    fn decorate(&mut self, text: &str) -> Decoration {
+        let Some(additions) = &mut self.additions else { return Decoration::default() };
+        let (shell, bytes) = (&mut *self.shell, text::encode(text));
+        let whole =
+            |end, colour: Color, note| Decoration { styles: vec![(0..end, colour.normal())], note };
+        if let Some((name, _)) =
+            commands::split(text).filter(|_| submit::is_colon_command(shell, text))
+        {
+            let colour = if commands::find(name).is_some() { Color::Green } else { Color::Red };
+            return whole(text.len() - text.trim_start().len() + 1 + name.len(), colour, "");
+        }
+        match additions.glance(shell, &bytes) {
+            Route::Agent { request, .. } => {
+                if request.iter().filter(|byte| **byte == b' ').count() > 1
+                    && !std::mem::replace(&mut additions.warmed, true)
+                {
+                    additions.session.warm(shell);
+                }
+                whole(text.len(), Color::Purple, "  → agent")
+            }
+            route => {
+                let is_feat = |name: &[u8]| {
+                    crate::home(shell).is_ok_and(|home| aish_store::feats::exists(&home, name))
+                };
+                let exists = |name: &str| {
+                    let name = text::encode(name.strip_prefix('!').unwrap_or(name));
+                    shell.command_kind(&name).is_some() || is_feat(&name)
+                };
+                let note =
+                    if route == Route::Ask(Doubt::Ambiguous) { "  → will ask" } else { "" };
+                Decoration { styles: highlight::styles(text, exists), note }
+            }
+        }
+    }
+
+    fn suggest(&mut self, text: &str) -> Option<String> {
+        self.additions.as_mut()?.saved.suggest(text, &self.shell.directory)
+    }
+
+    fn complete(&mut self, text: &str, cursor: usize) -> Completions {
+        if !self.reads_commands {
+            return complete::file_name(self.shell, &text[..cursor]);
+        }
+        let documented = self.additions.as_mut().map(|additions| &mut additions.documented);
+        complete::complete(self.shell, documented, text, cursor)
+    }
+
+    fn recent(&self, age: usize) -> Option<String> {
+        let history = &self.shell.history;
+        history.get(history.len().checked_sub(age + 1)?).map(text::decode)
+    }
+
+    fn search_saved(&mut self, needle: &str, place: &mut Option<i64>) -> Option<Vec<String>> {
+        self.additions.as_ref()?.saved.read(|database| database.search_history(needle, place))?
+    }
+
+    fn has_agent(&self) -> bool {
+        self.additions.is_some()
+    }
+
+    fn paste_image(&mut self, text: &str) -> Option<String> {
+        let bytes = text::encode(text);
+        let is_request =
+            matches!(self.additions.as_ref()?.glance(self.shell, &bytes), Route::Agent { .. });
+        let path = is_request.then(|| aish_gate::session::paste_image(self.shell))??;
+        Some(aside::quote(path.to_str()?))
+    }
+
+    fn proposal(&self) -> Option<String> {
+        self.additions.as_ref()?.proposal.clone()
+    }
+
+    /// `READLINE_POINT` counts characters, and may be any arithmetic expression.
+    fn run_binding(&mut self, code: &[u8], line: &str, cursor: usize) -> (String, usize) {
+        let shell = &mut *self.shell;
+        let _ = shell.export_var("READLINE_LINE", text::encode(line));
+        let _ = shell
+            .export_var("READLINE_POINT", line[..cursor].chars().count().to_string().into_bytes());
+        aside::run(shell, code);
+        let line = text::decode(&shell.var("READLINE_LINE").unwrap_or_default());
+        let point = shell.evaluate_text(b"READLINE_POINT").unwrap_or(0).max(0);
+        shell.erase_var(b"READLINE_LINE");
+        shell.erase_var(b"READLINE_POINT");
+        let cursor = line.char_indices().nth(point as usize).map_or(line.len(), |(at, _)| at);
+        (line, cursor)
+    }
+
+    fn expand(&mut self, line: &str, expansion: Expansion) -> Option<String> {
+        let line = match self.shell.expand_history(&text::encode(line)) {
+            history::Expansion::Unchanged => text::encode(line),
+            history::Expansion::Changed(line) | history::Expansion::PrintOnly(line) => line,
+            history::Expansion::Failed => return None,
+        };
+        match expansion {
+            Expansion::History => Some(text::decode(&line)),
+            Expansion::Shell => {
+                let expanded = self.shell.preserving_status(|shell| shell.expand_word_text(&line));
+                expanded.ok().map(|line| text::decode(&line))
+            }
+        }
+    }
+
+    fn edit_externally(&mut self, line: &str) -> Option<String> {
+        let edit = |shell: &mut Shell| {
+            let mut file = tempfile::Builder::new().prefix("aish-").suffix(".sh").tempfile()?;
+            file.write_all(&[text::encode(line), vec![b'\n']].concat())?;
+            let path = file.into_temp_path();
+            let editor = ["VISUAL", "EDITOR"]
+                .iter()
+                .find_map(|name| shell.var(name).filter(|v| !v.is_empty()));
+            let fallback = if shell.command_kind(b"editor").is_some() { "editor" } else { "vi" };
+            let editor = editor.map_or(fallback.into(), |editor| text::decode(&editor));
+            let command = format!("{editor} {}", aside::quote(&path.to_string_lossy()));
+            aside::run(shell, &text::encode(&command)).then(|| std::fs::read(&path)).transpose()
+        };
+        let edited = edit(self.shell)
+            .inspect_err(|error| crate::say(format_args!("cannot edit the line: {error}")));
+        Some(text::decode(&edited.ok()??).replace("\r\n", "\n").trim_end_matches('\n').into())
+    }
+
+    fn signals(&self) -> Signals {
+        signal::caught()
+    }
+
+    fn signals_need_terminal(&mut self) -> bool {
+        let is_silent =
+            |signal| signal == SIGWINCH || signal == SIGCHLD && !self.shell.option(Opt::Notify);
+        signal::pending().any(|signal| self.shell.has_trap(signal) || !is_silent(signal))
+    }
+
+    fn handle_signals(&mut self) {
+        let notifies = self.shell.option(Opt::Notify) && signal::pending().contains(SIGCHLD);
+        if signal::pending().contains(SIGWINCH) {
+            self.note_size();
+        }
+        self.run_traps();
+        if notifies {
+            screen::write(self.shell.job_notices());
+        }
+    }
+}

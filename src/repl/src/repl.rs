@@ -1,0 +1,133 @@
+//! The loop: prompt, read, submit.
+
+use crate::additions::Additions;
+use crate::editor::{Editor, Ending};
+use crate::recorder::Recorder;
+use crate::screen::{self, Looks};
+use crate::{aside, prompt, rescue, text};
+use aish_gate::session::Session;
+use aish_shell::{Opt, Persona, Shell};
+use std::time::Duration;
+
+pub struct Options {
+    /// `--plain`: no colours, ghost text or marks for the terminal.
+    pub plain: bool,
+    /// The agent, which there is only under the name aish.
+    pub session: Option<Session>,
+    pub recorder: Recorder,
+}
+
+/// What the editor calls back into while it holds a line.
+pub struct Context<'a> {
+    pub shell: &'a mut Shell,
+    pub additions: Option<Additions>,
+    /// False for `read -e`.
+    pub reads_commands: bool,
+}
+
+pub struct Repl<'a> {
+    pub editor: Editor,
+    pub context: Context<'a>,
+    plain: bool,
+    /// How long the last command took.
+    pub took: Duration,
+    /// How many times in a row Ctrl-D has been ignored.
+    ignored_ends: usize,
+}
+
+/// Reads and runs commands, after the start-up files. It returns only if standard input stops being
+/// a terminal.
+pub fn run(shell: &mut Shell, Options { plain, session, recorder }: Options) {
+    let additions = session.map(|session| Additions::start(shell, session, recorder));
+    if additions.is_none() {
+        shell.load_history();
+    }
+    let context = Context { shell, additions, reads_commands: true };
+    let mut repl =
+        Repl { editor: Editor::default(), context, plain, took: Duration::ZERO, ignored_ends: 0 };
+    screen::start_fresh_line(repl.looks());
+    loop {
+        repl.context.note_size();
+        aside::or_exit(repl.context.shell, Shell::prepare_prompt);
+        if !aish_sys::fd::is_terminal(0) && !screen::has_hung_up() {
+            return;
+        }
+        repl.read_and_submit();
+    }
+}
+
+impl Repl<'_> {
+    fn read_and_submit(&mut self) {
+        let (prompt, looks) = (self.prompt(), self.looks());
+        let line = self.editor.read_line(&mut self.context, &prompt, looks);
+        let ignored_ends = std::mem::take(&mut self.ignored_ends);
+        self.took = Duration::ZERO;
+        match line {
+            Ok(line) => {
+                rescue::note_working();
+                self.submit(&line);
+            }
+            Err(Ending::EndOfInput) => self.end_of_input(ignored_ends),
+            Err(Ending::TerminalClosed) => self.context.shell.hang_up(),
+            Err(_) => {
+                self.context.run_traps();
+                self.context.shell.status = 130;
+            }
+        }
+    }
+
+    fn end_of_input(&mut self, ignored: usize) {
+        let shell = &mut *self.context.shell;
+        let command = if shell.option(Opt::LoginShell) { "logout" } else { "exit" };
+        let limit = shell.var("IGNOREEOF").map(|limit| text::decode(&limit).parse().unwrap_or(10));
+        if ignored < limit.unwrap_or(if shell.option(Opt::IgnoreEof) { 10 } else { 0 }) {
+            screen::write(format!("Use \"{command}\" to leave the shell.\n"));
+            self.ignored_ends = ignored + 1;
+        } else {
+            aside::or_exit(shell, |shell| shell.run_interactive(b"\\exit"));
+        }
+    }
+
+    fn prompt(&mut self) -> String {
+        let (looks, marks) = (self.looks(), self.marks());
+        let Context { shell, additions, .. } = &mut self.context;
+        if let Some(additions) = additions {
+            let mode = additions.mode(shell);
+            if shell
+                .var("PS1")
+                .is_some_and(|ps1| memchr::memmem::find(&ps1, b"AISH_PROMPT").is_some())
+            {
+                let default = prompt::default(shell, self.took, mode, looks);
+                let _ = shell.set_var("AISH_PROMPT", default.into_bytes());
+            }
+        }
+        let expanded = self.context.expand_prompt("PS1");
+        if !marks {
+            return expanded;
+        }
+        screen::write(prompt::directory_mark(self.context.shell));
+        [prompt::PROMPT_STARTS, &expanded, prompt::PROMPT_ENDS].concat()
+    }
+
+    pub fn looks(&self) -> Looks {
+        looks(self.context.shell, self.plain)
+    }
+
+    /// Whether to send OSC 7 and OSC 133. Linux's console has no use for them.
+    pub fn marks(&self) -> bool {
+        let shell = &self.context.shell;
+        shell.persona == Persona::Aish
+            && self.looks() > Looks::Plain
+            && shell.var("TERM").as_deref() != Some(b"linux")
+    }
+}
+
+pub fn looks(shell: &Shell, plain: bool) -> Looks {
+    let is_set = |name| shell.var(name).filter(|value| !value.is_empty());
+    match is_set("TERM").as_deref() {
+        Some(b"dumb" | b"unknown") => Looks::Dumb,
+        _ if plain => Looks::Plain,
+        _ if is_set("NO_COLOR").is_some() => Looks::Monochrome,
+        _ => Looks::Colour,
+    }
+}

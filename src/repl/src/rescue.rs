@@ -1,0 +1,58 @@
+//! A panic must not log the user out: the process becomes a fresh shell.
+
+use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
+use std::io::Write;
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Whether this shell has worked well enough to read a line. Until then, starting it again in the
+/// same way could only fail again.
+static PROVEN: AtomicBool = AtomicBool::new(false);
+
+/// What Rust exits with after a panic.
+const PANICKED: i32 = 101;
+
+pub(crate) fn note_working() {
+    PROVEN.store(true, Relaxed);
+}
+
+/// Call it before the start-up files are read, with standard input a terminal.
+pub fn rescue_from_panics() {
+    let (pid, modes) = (std::process::id(), tcgetattr(aish_sys::fd::borrow(0)).ok());
+    let modes = std::sync::Mutex::new(modes);
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::process::id() != pid {
+            let _ = writeln!(std::io::stderr(), "aish: internal error: {panic}");
+            std::process::exit(PANICKED);
+        }
+        reattach_terminal();
+        if let Ok(Some(modes)) = modes.lock().as_deref() {
+            let _ = tcsetattr(aish_sys::fd::borrow(0), SetArg::TCSANOW, modes);
+        }
+        let _ = writeln!(
+            std::io::stderr(),
+            "\naish: internal error: {panic}\naish: starting a new shell"
+        );
+        restart()
+    }));
+}
+
+/// The panic may have come in the midst of a redirected command.
+fn reattach_terminal() {
+    if let Ok(terminal) = std::fs::File::options().read(true).write(true).open("/dev/tty") {
+        let number: RawFd = terminal.as_raw_fd();
+        let _ = (0..3).try_for_each(|standard| aish_sys::fd::duplicate_onto(number, standard));
+    }
+}
+
+fn restart() -> ! {
+    let mut arguments = std::env::args_os();
+    if let Some(name) = arguments.next().filter(|_| PROVEN.load(Relaxed)) {
+        let program = std::env::current_exe().unwrap_or_else(|_| "/proc/self/exe".into());
+        let _ = Command::new(program).arg0(name).args(arguments).exec();
+    }
+    let _ = Command::new("/bin/sh").arg("-i").env_remove("ENV").exec();
+    std::process::exit(PANICKED)
+}
