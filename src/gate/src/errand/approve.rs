@@ -32,7 +32,9 @@ impl Errand<'_, '_> {
         let caveat = caveat
             .or((rung == Rung::Unprotected).then_some("no sandbox: this kernel has no Landlock"));
         self.approve_with(asks_up_to, &task.description, caveat)?;
- if loses_undo && self.turn.sandbox.check_preview().is_err() { self.turn.gate.chat.unpreviewed.push(root); }
+        if loses_undo && self.turn.sandbox.check_preview().is_err() {
+            self.turn.gate.chat.unpreviewed.push(root);
+        }
         for need in &self.needs {
             if let Need::Read(path) = need
                 && !self.turn.sandbox.is_secret(path)

@@ -49,8 +49,9 @@ fn run(text: &str, start: usize, test: impl Fn(char) -> bool) -> Range<usize> {
 
 /// A name such as `hf_model_v2_final.bin` is made of short words.
 fn looks_random(word: &str) -> bool {
- let is_random = |piece: &str| piece.len() >= 10 && !piece.bytes().all(|byte| byte.is_ascii_lowercase());
- word.split(['_', '-', '.']).any(is_random) || word.len() >= 40
+    let is_random =
+        |piece: &str| piece.len() >= 10 && !piece.bytes().all(|byte| byte.is_ascii_lowercase());
+    word.split(['_', '-', '.']).any(is_random) || word.len() >= 40
 }
 
 fn is_key(word: &str) -> bool {

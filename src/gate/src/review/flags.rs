@@ -27,8 +27,8 @@ const FOLDERS: &[&str] = &[
 
 pub fn runs_later(change: &Change, root: &Path, homes: &[PathBuf]) -> bool {
     // Installed packages would bury the files that matter.
- let is_installed = change.path.iter().any(|name| name == "node_modules");
- if is_installed || change.after.as_ref().is_none_or(|node| node.is_folder()) {
+    let is_installed = change.path.iter().any(|name| name == "node_modules");
+    if is_installed || change.after.as_ref().is_none_or(|node| node.is_folder()) {
         return false;
     }
     let path = root.join(&change.path);

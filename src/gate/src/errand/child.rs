@@ -1,0 +1,99 @@
+//! The fork of the user's shell in which a task runs.
+
+use super::waiting::wait;
+use crate::{Redactor, shell_state};
+use aish_sandbox::{Cell, Error, Forked, Launch, Running};
+use aish_shell::Shell;
+use aish_sys::fd;
+use nix::unistd::Pid;
+use std::time::Duration;
+
+/// Set for a confined command, which has no terminal, and whose caches would count as changes.
+const QUIETING: &[(&str, &str)] = &[
+    ("PAGER", "cat"),
+    ("MANPAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    ("PYTHONDONTWRITEBYTECODE", "1"),
+];
+
+#[derive(Clone, Copy)]
+pub enum Work<'a> {
+    Shell(&'a str),
+    /// Gives its output, or the reason why it failed.
+    Native(&'a dyn Fn() -> Result<Vec<u8>, String>),
+}
+
+/// Runs a command under look, and gives what it printed if it ended in time.
+pub fn look(shell: &mut Shell, command: &str, limit: Duration) -> Option<Vec<u8>> {
+    let hidden = shell_state::secret_variables(shell, &Redactor::default());
+    // With nothing to open there is nothing to search, which could take too long at a key.
+    let cell =
+        shell_state::sandbox_at(shell, "/dev/null".as_ref()).look(&Default::default()).ok()?;
+    let running = start(shell, confined(cell), Work::Shell(command), Some(&hidden)).ok()?;
+    wait(&running, Some(limit), &mut ());
+    running.stop();
+    running
+        .finish()
+        .ok()
+        .filter(|finished| finished.status.is_some())
+        .map(|finished| finished.output)
+}
+
+/// Enters a look or a preview here, and does nothing in it, to see whether that works.
+pub fn rehearse(shell: &mut Shell, previewed: bool) -> Result<(), Error> {
+    let (mut sandbox, rights) = (shell_state::sandbox(shell), Default::default());
+    let (cell, _stage) = if previewed {
+        sandbox.preview(&rights).map(|(cell, stage)| (cell, Some(stage)))?
+    } else {
+        (sandbox.look(&rights)?, None)
+    };
+    start(shell, confined(cell), Work::Native(&|| Ok(Vec::new())), None)?.finish().map(drop)
+}
+
+fn confined(cell: Cell) -> Launch<'static> {
+    Launch {
+        cell: Some(cell),
+        keeps_terminal: false,
+        output_limit: super::OUTPUT_LIMIT,
+        echo: None,
+    }
+}
+
+pub fn start(
+    shell: &mut Shell,
+    launch: Launch,
+    work: Work,
+    hidden: Option<&[Vec<u8>]>,
+) -> Result<Running, Error> {
+    let temporary = match aish_sandbox::start(launch, || fork(shell))? {
+        Forked::Parent(running) => return Ok(running),
+        Forked::Child { temporary } => temporary,
+    };
+    if let Some(hidden) = hidden {
+        shell_state::forget_secrets(shell, hidden);
+        QUIETING.iter().for_each(|(name, value)| shell_state::force_export(shell, name, value));
+    }
+    temporary.inspect(|folder| shell_state::force_export(shell, "TMPDIR", folder));
+    run(shell, work)
+}
+
+/// The shell has itself reported the cause of a failure.
+pub fn fork(shell: &mut Shell) -> nix::Result<Option<Pid>> {
+    let child = shell.fork_apart().map_err(|_| nix::Error::EAGAIN)?;
+    if child.is_none() {
+        shell.clear_traps();
+    }
+    Ok(child.map(Pid::from_raw))
+}
+
+pub fn run(shell: &mut Shell, work: Work) -> ! {
+    let (status, output) = match work {
+        Work::Shell(command) => shell.run_and_exit(command.as_bytes()),
+        Work::Native(act) => {
+            act().map_or_else(|reason| (1, reason.into_bytes()), |output| (0, output))
+        }
+    };
+    let _ = fd::write_all(1, &output);
+    aish_sys::confine::exit_child(status)
+}

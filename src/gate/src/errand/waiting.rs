@@ -1,0 +1,83 @@
+//! Waiting for a command, while the user may stop it or send it to the background.
+
+use aish_sandbox::Running;
+use aish_sys::signal::{self, Signals};
+use aish_sys::{fd, terminal};
+use nix::poll::{PollFd, PollFlags};
+use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
+use nix::unistd::Pid;
+use std::os::fd::{AsFd, RawFd};
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Watch {
+    Continue,
+    Stop,
+    /// Send the command to the background.
+    Detach,
+}
+
+/// Whoever reads the user's keys during a turn.
+pub trait Watcher {
+    /// Polled while a command runs.
+    fn descriptor(&self) -> Option<RawFd> {
+        None
+    }
+
+    /// Called when the descriptor is readable or a signal has arrived.
+    fn check(&mut self) -> Watch {
+        Watch::Continue
+    }
+
+    /// The gate, or a command, is about to use the terminal.
+    fn release_terminal(&mut self) {}
+
+    fn reclaim_terminal(&mut self) {}
+}
+
+impl Watcher for () {}
+
+#[derive(PartialEq, Eq)]
+pub enum Waited {
+    Ended,
+    TimedOut(Duration),
+    Stopped,
+    Detached,
+}
+
+pub fn wait(running: &Running, limit: Option<Duration>, watcher: &mut dyn Watcher) -> Waited {
+    let (began, stopping) = (Instant::now(), Signals::of(&[libc::SIGINT, libc::SIGHUP]));
+    loop {
+        let left = limit.map(|limit| limit.saturating_sub(began.elapsed()));
+        let sources = [running.as_fd()].into_iter().chain(watcher.descriptor().map(fd::borrow));
+        let mut sources: Vec<_> =
+            sources.map(|source| PollFd::new(source, PollFlags::POLLIN)).collect();
+        let ready = terminal::poll(&mut sources, left, stopping);
+        if signal::pending().any(|signal| stopping.contains(signal)) {
+            return Waited::Stopped;
+        }
+        match (running.has_ended(), limit) {
+            (true, _) => return Waited::Ended,
+            (_, Some(limit)) if ready == Ok(0) => return Waited::TimedOut(limit),
+            _ => {}
+        }
+        match watcher.check() {
+            Watch::Continue => {}
+            Watch::Stop => return Waited::Stopped,
+            Watch::Detach => return Waited::Detached,
+        }
+    }
+}
+
+/// The child shares the shell's process group and is no job, so Ctrl-Z cannot leave it stopped.
+pub fn wait_in_foreground(child: Pid) -> i32 {
+    loop {
+        match waitpid(child, Some(WaitPidFlag::WUNTRACED)) {
+            Ok(WaitStatus::Exited(_, status)) => return status,
+            Ok(WaitStatus::Signaled(_, signal, _)) => return 128 + signal as i32,
+            Ok(_) => signal::send(0, libc::SIGCONT).unwrap_or(()),
+            Err(nix::Error::EINTR) => {}
+            Err(_) => return 1,
+        }
+    }
+}
