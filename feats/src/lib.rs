@@ -1,5 +1,6 @@
 //! Small commands that answer one question each. `aish_store::feats` lists them.
 
+mod agent;
 mod calc;
 mod call;
 mod cnt;
@@ -11,6 +12,7 @@ mod para;
 mod pk;
 mod snf;
 mod tally;
+mod team;
 
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
@@ -35,6 +37,7 @@ struct BuiltIn {
 
 fn built_in(name: &str) -> Option<BuiltIn> {
     Some(match name {
+        "agent" => agent::FEAT,
         "calc" => calc::FEAT,
         "cnt" => cnt::FEAT,
         "feat" => manage::FEAT,
@@ -43,6 +46,7 @@ fn built_in(name: &str) -> Option<BuiltIn> {
         "para" => para::FEAT,
         "pk" => pk::FEAT,
         "snf" => snf::FEAT,
+        "team" => team::FEAT,
         _ => return None,
     })
 }

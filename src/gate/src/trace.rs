@@ -48,13 +48,17 @@ pub fn open(request: Request) -> Result<(), String> {
     Ok(())
 }
 
+pub fn descriptor() -> Option<RawFd> {
+    TRACE.with(|trace| trace.get().map(AsRawFd::as_raw_fd))
+}
+
 pub fn is_on() -> bool {
     TRACE.with(|trace| trace.get().is_some())
 }
 
 /// The file that the trace goes to, for a sandbox to keep read-only.
 pub fn file() -> Option<PathBuf> {
-    let number = TRACE.with(|trace| trace.get().map(AsRawFd::as_raw_fd))?;
+    let number = descriptor()?;
     std::fs::read_link(format!("/proc/self/fd/{number}"))
         .ok()
         .filter(|path| path.is_absolute() && path.is_file())
@@ -181,17 +185,20 @@ impl Begun {
             source,
             call,
         };
-        let line = serde_json::to_string(&record).unwrap_or_default();
-        // JSON allows these in a string, but many readers split lines at them.
-        line.replace('\u{85}', "\\u0085")
-            .replace('\u{2028}', "\\u2028")
-            .replace('\u{2029}', "\\u2029")
-            + "\n"
+        encode(&record)
     }
 }
 
+/// One line of a trace.
+pub fn encode(record: &impl Serialize) -> String {
+    let line = serde_json::to_string(record).unwrap_or_default();
+    // JSON allows these in a string, but many readers split lines at them.
+    line.replace('\u{85}', "\\u0085").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029")
+        + "\n"
+}
+
 pub(crate) fn write(line: &str) {
-    let Some(trace) = TRACE.with(|trace| trace.get().map(AsRawFd::as_raw_fd)) else { return };
+    let Some(trace) = descriptor() else { return };
     // A reader that has gone away must not take the shell with it.
     let broken_pipe = SigSet::from(Signal::SIGPIPE);
     let Ok(before) = broken_pipe.thread_swap_mask(SigmaskHow::SIG_BLOCK) else { return };

@@ -6,6 +6,7 @@
 pub mod frame;
 mod message;
 mod request;
+pub mod team;
 mod text;
 mod tool;
 

@@ -60,8 +60,12 @@ pub struct Progress {
     pub bytes: Option<(u64, u64)>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
+    /// The backend and its model.
+    pub model: String,
+    /// All that was read and written: the usage, or an estimate where the server gave none.
+    pub tokens: u64,
     pub milliseconds: u64,
     pub usage: Usage,
     /// Whether its text is the answer, and not a remark on the way to it.

@@ -9,8 +9,10 @@ pub struct Turn {
     pub chat: Option<i64>,
     pub question: Question,
     pub model: Model,
-    /// The tools that `aish` runs. The agent adds its own.
+    /// The tools that `aish` runs. The agent adds its own, unless there are none.
     pub tools: Vec<ToolSpec>,
+    /// More instructions, for a member of a team.
+    pub role: String,
     pub terse: bool,
     /// Whether aish only guessed that the line is for the agent. A guess downloads nothing unasked.
     pub guessed: bool,

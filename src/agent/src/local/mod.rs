@@ -24,6 +24,10 @@ impl Local {
         Ok(Local { daemon: Daemon::new(), choice: Choice::parse(model)? })
     }
 
+    pub fn name(&self) -> String {
+        self.choice.name()
+    }
+
     /// The tokens that the chat's messages may take. The harness picks from them what it needs.
     pub fn window(&self) -> usize {
         65_536

@@ -55,7 +55,7 @@ impl Provider {
     /// The backend and the model, for the record of usage.
     pub fn name(&self) -> String {
         match self {
-            Provider::Local(_) => Backend::Local.to_string(),
+            Provider::Local(local) => format!("{} {}", Backend::Local, local.name()),
             Provider::Remote(remote) => format!("{} {}", remote.backend, remote.model),
         }
     }

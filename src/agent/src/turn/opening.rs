@@ -21,7 +21,7 @@ impl<'a, 'storage> Loop<'a, 'storage> {
         toolbox: &'a mut Toolbox<'storage>,
         turn: Turn,
     ) -> Result<Self> {
-        let Turn { mut question, tools, terse, guessed, is_learning, .. } = turn;
+        let Turn { mut question, tools, role, terse, guessed, is_learning, .. } = turn;
         if is_learning {
             question.text = format!("{LEARN}{}", question.text);
         }
@@ -29,9 +29,9 @@ impl<'a, 'storage> Loop<'a, 'storage> {
         let prompt = format!("{} {}", chat.open_question().unwrap_or_default(), question.text);
         toolbox.prepare(question.directory(), &prompt, is_learning).await;
         let standing_orders = brief(link, toolbox, &mut question).await?;
-        let tools = toolbox.specs(tools);
+        let tools = if tools.is_empty() { tools } else { toolbox.specs(tools) };
         let instructions =
-            [INSTRUCTIONS, &toolbox.feats(), if terse { TERSE } else { "" }].concat();
+            [INSTRUCTIONS, &toolbox.feats(), &role, if terse { TERSE } else { "" }].concat();
         let tool_bytes = serde_json::to_string(&tools).map_or(0, |json| json.len());
         let fixed = instructions.len() + standing_orders.len() + tool_bytes;
         chat.begin_turn(question);

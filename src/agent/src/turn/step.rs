@@ -39,11 +39,21 @@ impl Loop<'_, '_> {
             self.link.text(&reply.text);
         }
         let Reply { milliseconds, usage, .. } = *reply;
-        self.link.send(&FromAgent::Step(Step { milliseconds, usage, is_answer }));
+        let (model, tokens) = (reply.model.clone(), self.tokens_of(reply));
+        self.link.send(&FromAgent::Step(Step { model, tokens, milliseconds, usage, is_answer }));
         if reply.truncated {
             self.link.notice("the reply stopped at the model's limit of output");
         }
         objection
+    }
+
+    fn tokens_of(&self, reply: &Reply) -> u64 {
+        let estimate = || {
+            let tools = serde_json::to_string(&self.tools).map_or(0, |json| json.len());
+            let bytes = self.instructions.len() + tools + reply.text.len();
+            (window::tokens(&self.chat.messages) + bytes / window::BYTES_PER_TOKEN) as u64
+        };
+        Some(reply.usage.input + reply.usage.output).filter(|&sum| sum > 0).unwrap_or_else(estimate)
     }
 
     async fn fitted_reply(&mut self, must_answer: bool) -> Result<Reply> {

@@ -3,7 +3,9 @@
 use super::keys::Keys;
 use super::process::{Agent, Fault, PATIENCE, STOPPING, is_stopping};
 use super::screen::{FRAME, Screen};
+use super::team;
 use crate::{Watch, Watcher, confirm};
+use aish_protocol::team::FromMember;
 use aish_protocol::{FromAgent, Outcome, ToAgent, ToolResult};
 use aish_shell::Shell;
 use aish_sys::signal::{self, Disposition, Signals};
@@ -41,9 +43,11 @@ impl Watcher for Console {
     fn release_terminal(&mut self) {
         self.screen.yield_line();
         self.keys.release();
+        team::tell(&FromMember::TakeTerminal);
     }
 
     fn reclaim_terminal(&mut self) {
+        team::tell(&FromMember::LeaveTerminal);
         self.keys.reclaim();
     }
 }
@@ -65,6 +69,7 @@ impl Job<'_> {
                 FromAgent::Notice(line) => screen.notice(&line),
                 FromAgent::Review(diff) => screen.review(&diff),
                 FromAgent::Progress(progress) => screen.progress(progress),
+                FromAgent::Step(step) if !team::report(&step) => return Err(Fault::Stopped),
                 FromAgent::Step(step) => screen.end_step(step),
                 FromAgent::Confirm(question) => {
                     self.console.release_terminal();

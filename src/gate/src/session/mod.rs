@@ -11,11 +11,13 @@ mod line;
 mod markdown;
 mod process;
 mod screen;
+mod team;
 mod turn;
 
 pub use aish_protocol::RecentCommand;
 pub use attachments::piped_input;
 pub use clipboard::paste_image;
+pub use team::join_team;
 
 use crate::Gate;
 use crate::show::complain;

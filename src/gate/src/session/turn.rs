@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::process::Fault;
-use super::{Request, Session, attachments, context, model};
+use super::{Request, Session, attachments, context, model, team};
 use crate::show::complain;
 use crate::{Redactor, tool_specs};
 use aish_protocol::{Caution, FromAgent, Outcome, Question, ToAgent, ToolCall, ToolResult, Turn};
@@ -22,11 +22,17 @@ impl Session {
         }
         let settings = self.settings(shell).map_err(|error| error.to_string())?;
         let redactor = Redactor::new(shell);
+        let brief = team::brief();
         let order = ToAgent::Turn(Box::new(Turn {
             chat: self.line.chat,
             question: question(shell, request, settings.backend, &redactor)?,
             model: model(&settings),
-            tools: tool_specs(),
+            tools: if brief.is_none_or(|brief| brief.has_tools) {
+                tool_specs()
+            } else {
+                Vec::new()
+            },
+            role: brief.map(|brief| redactor.redact(&brief.role)).unwrap_or_default(),
             terse: settings.terse,
             guessed: request.guessed,
             is_learning,
@@ -99,7 +105,7 @@ fn question(
         return Err("the local model cannot see images; choose another backend".into());
     }
     Ok(Question {
-        text: redactor.redact(&request.text),
+        text: redactor.redact(team::brief().map_or(&request.text, |brief| &brief.question)),
         material: material.map(|text| redactor.redact(&text)),
         images,
         given: Vec::new(),

@@ -46,6 +46,21 @@ impl Choice {
         }
     }
 
+    /// The path, or the hub id of the model that is in use.
+    pub fn name(&self) -> String {
+        let is_ready =
+            |one: &&Repository| Shelf::for_repository(one).is_ok_and(|it| it.ready().is_some());
+        match self {
+            Choice::Path(path) => path.display().to_string(),
+            Choice::Hub(all) => all
+                .iter()
+                .find(is_ready)
+                .or(all.first())
+                .map(Repository::to_string)
+                .unwrap_or_default(),
+        }
+    }
+
     /// The weights, if they can be loaded as they are.
     pub fn ready(&self) -> Option<PathBuf> {
         match self {

@@ -1,0 +1,119 @@
+//! `team`: a captain splits a task, workers do the parts, a critic checks, and the captain sums up.
+
+mod member;
+mod office;
+mod roles;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::thread;
+
+use anyhow::{Result, anyhow, bail};
+use lexopt::prelude::*;
+
+use crate::call::{Call, misuse, unexpected};
+use crate::{BuiltIn, FAILURE, Status};
+use member::{Member, Report};
+use office::Office;
+
+pub const FEAT: BuiltIn = BuiltIn {
+    run,
+    help: "  -j WORKERS           at most this many, from 1 to 4 (the default)
+  --budget TOKENS      for the whole team, read and written (the default is 300000)
+  --trace FILE         append a JSON line for each step and call; 3>FILE also works
+  --worker-model NAME  another of the backend's models for the workers
+Standard input is the task's material. Only the captain's answer goes to standard output.
+The status is 1 if any member failed or was declined, or the budget ran out.",
+};
+
+const MOST_WORKERS: u64 = 4;
+const USUAL_BUDGET: u64 = 300_000;
+
+struct Options {
+    task: String,
+    workers: usize,
+    budget: u64,
+    trace: Option<PathBuf>,
+    worker_model: Option<String>,
+}
+
+fn parse(call: &mut Call) -> Result<Options> {
+    let (mut words, mut workers, mut budget) = (Vec::new(), MOST_WORKERS, USUAL_BUDGET);
+    let (mut trace, mut worker_model) = (None, None);
+    while let Some(argument) = call.arguments.next()? {
+        match argument {
+            Short('j') | Long("workers") => workers = call.number()?,
+            Long("budget") => budget = call.number()?,
+            Long("trace") => trace = Some(call.arguments.value()?.into()),
+            Long("worker-model") => worker_model = Some(call.arguments.value()?.string()?),
+            Value(word) => words.push(word.to_string_lossy().into_owned()),
+            _ => return Err(unexpected(argument)),
+        }
+    }
+    let task = words.join(" ");
+    if task.trim().is_empty() {
+        return Err(misuse("a task is needed"));
+    }
+    if !(1..=MOST_WORKERS).contains(&workers) {
+        return Err(misuse(format!("-j takes 1 to {MOST_WORKERS}")));
+    }
+    Ok(Options { task, workers: workers as usize, budget, trace, worker_model })
+}
+
+fn run(call: &mut Call) -> Result<Status> {
+    let options = parse(call)?;
+    let office =
+        Office::open(&call.settings, &options.task, options.budget, options.trace.as_deref())?;
+    let outcome = Team { office: &office, options: &options }.work();
+    office.close()?;
+    let (answer, is_complete) = outcome?;
+    writeln!(io::stdout(), "{answer}")?;
+    Ok(if is_complete { 0 } else { FAILURE })
+}
+
+struct Team<'a> {
+    office: &'a Office<'a>,
+    options: &'a Options,
+}
+
+impl Team<'_> {
+    /// The answer, and whether every member finished its part.
+    fn work(&self) -> Result<(String, bool)> {
+        let material = aish_gate::session::piped_input().map_err(|error| anyhow!(error))?;
+        let material = material.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let Options { task, workers, .. } = self.options;
+        let plan = roles::planner(task, *workers, material.clone()).run(self.office)?;
+        if !plan.is_finished {
+            bail!("the captain made no plan");
+        }
+        let mut parts = roles::parts(&plan.text, *workers);
+        if parts.is_empty() {
+            parts.push(task.clone());
+        }
+        let worker = |(index, part): (usize, &String)| Member {
+            model: self.options.worker_model.clone(),
+            ..roles::worker(task, index + 1, part, material.clone())
+        };
+        let mut reports = self.side_by_side(parts.iter().enumerate().map(worker).collect())?;
+        if reports.iter().all(|report| report.text.is_empty()) {
+            bail!("no worker had anything to report");
+        }
+        reports.push(roles::critic(task, roles::dossier(&parts, &reports)).run(self.office)?);
+        let dossier = roles::dossier(&parts, &reports);
+        let summary = roles::summariser(task, dossier.clone()).run(self.office)?;
+        let is_complete = summary.is_finished && reports.iter().all(|report| report.is_finished);
+        // Work that was paid for is not thrown away for want of a summary.
+        Ok((if summary.text.is_empty() { dossier } else { summary.text }, is_complete))
+    }
+
+    fn side_by_side(&self, members: Vec<Member>) -> Result<Vec<Report>> {
+        thread::scope(|scope| {
+            let running: Vec<_> =
+                members.into_iter().map(|member| scope.spawn(|| member.run(self.office))).collect();
+            running
+                .into_iter()
+                .map(|thread| thread.join().expect("no member's thread panics"))
+                .collect()
+        })
+    }
+}
