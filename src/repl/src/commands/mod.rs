@@ -1,6 +1,7 @@
 //! The `:commands`. Each has a file of its own and a row in `TABLE`, which also gives its help and
 //! its completion.
 
+mod agent;
 mod help;
 mod history;
 mod mode;
@@ -14,11 +15,31 @@ use aish_shell::Shell;
 
 /// In order of name.
 pub const TABLE: &[Command] = &[
-    help::HELP, //
+    agent::BACKEND,
+    agent::CHATS,
+    agent::DELETE,
+    agent::EXPLAIN,
+    agent::FORK,
+    agent::GOAL,
+    help::HELP,
     history::HISTORY,
+    agent::LEARN,
+    agent::MCP,
+    agent::MEMORY,
     mode::MODE,
+    agent::MODEL,
     new::NEW,
     quit::QUIT,
+    agent::RENAME,
+    agent::RESUME,
+    agent::RULES,
+    agent::SEARCH,
+    agent::SETUP,
+    agent::SKILLS,
+    agent::TERSE,
+    agent::TOOLS,
+    agent::TRUST,
+    agent::USAGE,
     mode::YOLO,
 ];
 

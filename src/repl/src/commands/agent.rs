@@ -1,0 +1,89 @@
+//! The commands that concern the agent. The session carries them out.
+
+use super::Command;
+
+/// A command that `aish-agent` itself runs, on what it keeps.
+macro_rules! kept {
+    ($name:literal, $usage:literal, $choices:expr, $summary:literal) => {
+        Command {
+            name: $name,
+            usage: $usage,
+            summary: $summary,
+            choices: $choices,
+            run: |context, arguments| context.session.command(context.shell, $name, arguments),
+        }
+    };
+}
+
+pub const BACKEND: Command = Command {
+    name: "backend",
+    usage: "[NAME [MODEL]]",
+    summary: "show or change who runs the model",
+    choices: aish_store::Backend::NAMES,
+    run: |context, arguments| context.session.choose_backend(context.shell, arguments),
+};
+
+pub const MODEL: Command = Command {
+    name: "model",
+    usage: "[NAME]",
+    summary: "list the backend's models, or change to one",
+    choices: &[],
+    run: |context, name| context.session.choose_model(context.shell, name),
+};
+
+pub const SETUP: Command = Command {
+    name: "setup",
+    usage: "[BACKEND]",
+    summary: "check and store an API key, and make its backend the default",
+    choices: aish_store::Backend::NAMES,
+    run: |context, name| context.session.set_up(context.shell, name),
+};
+
+pub const TERSE: Command = Command {
+    name: "terse",
+    usage: "[on|off]",
+    summary: "shorten the agent's answers",
+    choices: &["on", "off"],
+    run: |context, arguments| context.session.choose_terse(context.shell, arguments),
+};
+
+pub const LEARN: Command = Command {
+    name: "learn",
+    usage: "[HINT]",
+    summary: "distil this chat into skills and memories, approving each",
+    choices: &[],
+    run: |context, hint| context.session.learn(context.shell, hint),
+};
+
+pub const CHATS: Command = kept!("chats", "[WORDS]", &[], "list the saved chats");
+pub const DELETE: Command = kept!("delete", "[NUMBER]", &[], "erase this chat, or another");
+pub const EXPLAIN: Command =
+    kept!("explain", "[TURN]", &[], "show what a turn was given, ran, claimed and cost");
+pub const FORK: Command = kept!("fork", "[TITLE]", &[], "go on in a copy of this chat");
+pub const RENAME: Command = kept!("rename", "TITLE", &[], "rename this chat");
+pub const RESUME: Command = kept!("resume", "[NUMBER|WORDS]", &[], "go on with a saved chat");
+pub const USAGE: Command = kept!("usage", "", &[], "show the tokens used, by day and model");
+pub const SEARCH: Command =
+    kept!("search", "WORDS|--index", &["--index"], "search memories, chats and history");
+pub const SKILLS: Command =
+    kept!("skills", "[import PATH|URL]", &["import"], "list or import skills");
+pub const RULES: Command = kept!("rules", "", &[], "list the rules that bind the agent");
+pub const TOOLS: Command = kept!("tools", "", &[], "list the plug-in tools");
+pub const MCP: Command =
+    kept!("mcp", "[restart]", &["restart"], "show the MCP servers and their tools");
+pub const TRUST: Command =
+    kept!("trust", "[off]", &["off"], "accept this directory's AISH.md, skills and .mcp.json");
+
+pub const MEMORY: Command = kept!(
+    "memory",
+    "[add|forget|pin|unpin|expire NAME ...]",
+    &["add", "forget", "pin", "unpin", "expire"],
+    "list or change what the agent remembers"
+);
+
+pub const GOAL: Command = kept!(
+    "goal",
+    "[ACTION ...]",
+    &["new", "show", "status", "link", "milestone", "block", "unblock", "complete", "switch"],
+    "keep a goal in every turn's context"
+);
