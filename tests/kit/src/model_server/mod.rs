@@ -41,10 +41,17 @@ pub struct ModelServer {
 impl ModelServer {
     pub fn start(script: impl IntoIterator<Item = Step>) -> ModelServer {
         let mut script = VecDeque::from_iter(script);
+        ModelServer::choosing(move |_| script.pop_front())
+    }
+
+    /// For requests whose order is not known: `choose` sees the body of each.
+    pub fn choosing(
+        mut choose: impl FnMut(&Value) -> Option<Step> + Send + 'static,
+    ) -> ModelServer {
         let mut number = 0;
         let web = WebServer::start(move |request| {
             number += 1;
-            respond(request, script.pop_front(), number)
+            respond(request, choose(&request.json()), number)
         });
         ModelServer { web }
     }
