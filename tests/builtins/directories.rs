@@ -31,3 +31,10 @@ fn the_stack_rotates_and_pops() {
         "~ /usr\n@ /usr /usr\n/",
     );
 }
+
+#[test]
+fn a_subshell_that_changes_directory_leaves_the_shell_where_it_was() {
+    let script = r#"mkdir -p a/b; touch here; into() { cd "$1" && pwd; }
+        echo $(into a; echo $(into b) *; ls -d "$PWD"; exit); (cd a; echo *); echo $(into a) *; pwd; echo ${OLDPWD-unset}"#;
+    check(script, "@/a @/a/b b @/a\nb\n@/a a here\n@\nunset");
+}

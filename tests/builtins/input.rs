@@ -131,3 +131,15 @@ fn getopts_keeps_its_place_across_a_local_optind() {
         "a\nb",
     );
 }
+
+#[test]
+fn a_here_string_is_only_its_own_reads_input() {
+    check(
+        "seq 3 >f; { read -d , a b <<<'x y,z'; read -u 3 c <<<no; read d; echo $a $b $c $d; } <f 3<<<three",
+        "x y three 1",
+    );
+    check(
+        "read -n 2 a <<<abc; read -t 0 <<<x; echo $? $a; read -d , a <<<abc; echo $? $a",
+        "0 ab\n1 abc",
+    );
+}

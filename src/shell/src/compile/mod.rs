@@ -42,7 +42,7 @@ pub struct Subshell {
     pub body: Node,
     pub effects: OnceCell<Effects>,
     /// Whether it can run without a fork, and the generation of commands for which that holds.
-    pub verdict: Cell<Option<(u32, bool)>>,
+    pub verdict: Cell<Option<(u32, crate::execute::Verdict)>>,
 }
 
 impl Subshell {

@@ -90,7 +90,7 @@ impl Survey<'_> {
         let first = operands.first().and_then(literal).unwrap_or_default();
         self.effects.changes_positionals |= matches!(builtin.name, "set" | "shift");
         match builtin.name {
-            ":" | "break" | "continue" | "exit" | "return" | "shift" => true,
+            ":" | "break" | "cd" | "continue" | "exit" | "return" | "shift" => true,
             "set" => {
                 first == b"--"
                     || operands.len() == 1 && matches!(first, [b'-' | b'+', b'e' | b'f' | b'u'])

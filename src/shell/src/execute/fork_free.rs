@@ -5,7 +5,18 @@ use crate::commands::CommandId;
 use crate::compile::Subshell;
 use crate::variables::ScopeKind;
 use crate::{Flow, Shell, Status};
+use aish_sys::fd;
+use aish_sys::internal::InternalFd;
 use aish_sys::signal::{self, Disposition};
+
+/// How a subshell can run.
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Forked,
+    InPlace,
+    /// In place, if the working directory can be entered again afterwards.
+    Roaming,
+}
 
 impl Shell {
     #[inline]
@@ -14,21 +25,30 @@ impl Shell {
             return false;
         }
         let generation = self.commands.generation;
-        match subshell.verdict.get() {
+        let verdict = match subshell.verdict.get() {
             Some((known, verdict)) if known == generation => verdict,
             _ => {
                 let effects = subshell
                     .effects
                     .get_or_init(|| Effects::of(&subshell.body.source, false, self));
-                let verdict = self.is_undoable(effects);
+                let verdict = self.judge(effects);
                 subshell.verdict.set(Some((generation, verdict)));
                 verdict
+            }
+        };
+        match verdict {
+            Verdict::Forked => false,
+            Verdict::InPlace => true,
+            Verdict::Roaming => {
+                let here = fd::open(b".", libc::O_PATH | libc::O_CLOEXEC);
+                self.substitutions.way_back = here.and_then(InternalFd::adopt).ok();
+                self.substitutions.way_back.is_some()
             }
         }
     }
 
     /// Follows the calls, through every function that they reach.
-    fn is_undoable(&mut self, effects: &Effects) -> bool {
+    fn judge(&mut self, effects: &Effects) -> Verdict {
         let (mut names, mut checked): (Vec<CommandId>, _) = (effects.calls.clone(), 0);
         while effects.undoable
             && let Some(&id) = names.get(checked)
@@ -36,13 +56,13 @@ impl Shell {
             checked += 1;
             match self.commands[id].function.clone() {
                 None if self.commands[id].builtin.is_some() => {}
-                None => return false,
+                None => return Verdict::Forked,
                 Some(function) => {
                     let inner = function
                         .effects
                         .get_or_init(|| Effects::of(&function.body.source, true, self));
                     if !inner.undoable {
-                        return false;
+                        return Verdict::Forked;
                     }
                     let unseen: Vec<_> =
                         inner.calls.iter().filter(|id| !names.contains(id)).collect();
@@ -50,10 +70,30 @@ impl Shell {
                 }
             }
         }
-        effects.undoable
+        match effects.undoable {
+            false => Verdict::Forked,
+            true if names.iter().any(|&id| *self.commands[id].name == *b"cd") => Verdict::Roaming,
+            true => Verdict::InPlace,
+        }
     }
 
+    /// To be called only after `needs_no_fork` has agreed.
     pub(super) fn run_isolated(&mut self, subshell: &Subshell) -> Flow<Status> {
+        let Some(way_back) = self.substitutions.way_back.take() else {
+            return self.run_in_place(subshell);
+        };
+        let directory = self.directory.clone();
+        let result = self.run_in_place(subshell);
+        if let Err(errno) = nix::unistd::fchdir(&way_back) {
+            // The commands that follow must not run in the wrong directory.
+            let _ = self.system_error(&directory, errno);
+            return Err(self.fatal(1));
+        }
+        self.directory = directory;
+        result
+    }
+
+    fn run_in_place(&mut self, subshell: &Subshell) -> Flow<Status> {
         let changes_positionals =
             subshell.effects.get().is_none_or(|effects| effects.changes_positionals);
         let positionals = changes_positionals.then(|| self.positionals.clone());

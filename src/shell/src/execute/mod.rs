@@ -21,6 +21,7 @@ mod time;
 mod trace;
 
 pub use effects::Effects;
+pub use fork_free::Verdict;
 pub use substitute::Substitutions;
 pub(crate) use trace::heading;
 

@@ -195,14 +195,32 @@ impl Shell {
         })
     }
 
+    fn expand_here_text(&mut self, body: &Word, add_newline: bool) -> Flow<Vec<u8>> {
+        let mut text = self.expand_text(body)?;
+        text.extend(add_newline.then_some(b'\n'));
+        Ok(text)
+    }
+
+    /// The text, if all that the redirections do is to make standard input a here-document or here-string.
+    pub(super) fn lone_here_text(&mut self, redirects: &[Redirect]) -> Flow<Option<Vec<u8>>> {
+        match redirects {
+            [
+                Redirect {
+                    descriptor: Descriptor::Default,
+                    target: RedirectTarget::Text { body, add_newline },
+                },
+            ] => self.expand_here_text(body, *add_newline).map(Some),
+            _ => Ok(None),
+        }
+    }
+
     fn source_of(&mut self, redirect: &Redirect) -> Result<Source, Failure> {
         let (operator, name) = match &redirect.target {
             RedirectTarget::Word(operator, word, written) => {
                 (*operator, self.expand_target(word, written)?)
             }
             RedirectTarget::Text { body, add_newline } => {
-                let mut text = self.expand_text(body)?;
-                text.extend(add_newline.then_some(b'\n'));
+                let text = self.expand_here_text(body, *add_newline)?;
                 return open::text(&text)
                     .map(Source::Opened)
                     .map_err(|errno| self.failed("here-document", errno));

@@ -126,6 +126,13 @@ impl Shell {
         // POSIX redirects before it assigns, but a trace must not be redirected.
         let early =
             if self.posix() && !self.option(Opt::XTrace) { None } else { Some(assign(self)?) };
+        if let Meaning::Builtin(Builtin { name: "read", .. }) = meaning
+            && let Some(text) = self.lone_here_text(&simple.redirects)?
+        {
+            let temporaries = early.map_or_else(|| assign(self), Ok)?;
+            self.here_text = Some(text);
+            return self.dispatch_with(temporaries, meaning, fields, last);
+        }
         let Some(undo) = self.redirect(&simple.redirects)? else {
             return if matches!(meaning, Meaning::Special(_)) { Err(self.fatal(1)) } else { Ok(1) };
         };

@@ -19,6 +19,8 @@ pub struct Substitutions {
     open: Vec<RawFd>,
     /// Whether a subshell is running without a fork.
     pub(crate) isolated: bool,
+    /// The working directory to come back to, for such a subshell that is about to run and may `cd`.
+    pub(super) way_back: Option<aish_sys::internal::InternalFd>,
     /// Makes every subshell fork.
     pub(crate) always_fork: bool,
 }

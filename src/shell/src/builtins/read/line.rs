@@ -2,10 +2,11 @@
 
 use super::terminal::Modes;
 use crate::{Flow, Shell, Status, Unwind, input};
-use aish_sys::{Errno, fd, read_ahead, signal};
+use aish_sys::signal::{self, Signals};
+use aish_sys::{Errno, fd, read_ahead};
 use nix::poll::{PollFd, PollFlags};
 use std::os::fd::RawFd;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const TIMED_OUT: Status = 128 + libc::SIGALRM;
 
@@ -13,6 +14,25 @@ pub struct Input {
     pub source: RawFd,
     pub deadline: Option<Instant>,
     pub modes: Option<Box<Modes>>,
+}
+
+impl Input {
+    /// Whether input, or its end, comes in time. With terminal modes to put back, a signal must
+    /// not be missed in the moment before reading blocks.
+    #[inline]
+    pub fn wait(&self) -> Result<bool, Errno> {
+        if (self.deadline.is_none() && self.modes.is_none()) || read_ahead::has_input(self.source) {
+            return Ok(true);
+        }
+        let limit = self.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+        let held = self.modes.as_ref().map_or(Signals::NONE, |modes| modes.held);
+        let mut wanted = [PollFd::new(fd::borrow(self.source), PollFlags::POLLIN)];
+        Ok(aish_sys::terminal::poll(&mut wanted, limit, held)? > 0)
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|end| end < Instant::now()) && !read_ahead::has_input(self.source)
+    }
 }
 
 #[derive(Default)]
@@ -45,12 +65,9 @@ impl Line {
         while self.room != Some(0) || self.owed > 0 {
             let (start, limit) =
                 (self.text.len(), self.room.map_or(usize::MAX, |room| room.max(1)));
-            let ready = input.deadline.map_or(Ok(true), |end| {
-                wait(input.source, end.saturating_duration_since(Instant::now()))
-            });
-            let count = match ready {
+            let count = match input.wait() {
                 Ok(false) => return Ok(TIMED_OUT),
-                _ => ready.and_then(|_| {
+                ready => ready.and_then(|_| {
                     input::read_some(input.source, self.delimiter, limit, &mut self.text)
                 }),
             };
@@ -58,12 +75,7 @@ impl Line {
                 Ok(0) => return Ok(1),
                 Ok(_) if self.digest(start) => break,
                 // Input that never stops must not outlast the time limit, or Ctrl-C.
-                Ok(_)
-                    if input.deadline.is_some_and(|end| end < Instant::now())
-                        && !read_ahead::has_input(input.source) =>
-                {
-                    return Ok(TIMED_OUT);
-                }
+                Ok(_) if input.is_late() => return Ok(TIMED_OUT),
                 Ok(_) if signal::pending().is_empty() => {}
                 Ok(_) | Err(Errno::EINTR) => interrupted(shell, input)?,
                 Err(errno) => {
@@ -74,9 +86,24 @@ impl Line {
         Ok(0)
     }
 
+    /// As `read`, from text that is all there.
+    pub fn take(&mut self, mut text: &[u8]) -> Status {
+        while self.room != Some(0) || self.owed > 0 {
+            let chunk = &text[..text.len().min(self.room.map_or(usize::MAX, |room| room.max(1)))];
+            let end = self.delimiter.and_then(|delimiter| memchr::memchr(delimiter, chunk));
+            let (start, chunk) = (self.text.len(), end.map_or(chunk, |end| &chunk[..=end]));
+            self.text.extend_from_slice(chunk);
+            text = &text[chunk.len()..];
+            if chunk.is_empty() || self.digest(start) {
+                return Status::from(chunk.is_empty());
+            }
+        }
+        0
+    }
+
     /// Processes the bytes that have been added from `start` on, and says whether the line has ended.
     #[inline]
-    pub fn digest(&mut self, start: usize) -> bool {
+    fn digest(&mut self, start: usize) -> bool {
         let ends = self.text.last().copied() == self.delimiter;
         let body = &self.text[start..self.text.len() - usize::from(ends)];
         if self.room.is_none()
@@ -126,13 +153,6 @@ fn interrupted(shell: &mut Shell, input: &Input) -> Flow<()> {
         signal::pending().find(|&signal| signal != libc::SIGCHLD && shell.has_trap(signal));
     shell.run_pending_traps()?;
     trapped
-        .filter(|_| shell.posix())
+        .filter(|&signal| shell.posix() && !signal::pending().contains(signal))
         .map_or(Ok(()), |signal| Err(Unwind::Error(128 + signal as u8)))
-}
-
-/// Whether input, or its end, comes in time.
-pub fn wait(source: RawFd, limit: Duration) -> Result<bool, Errno> {
-    let mut wanted = [PollFd::new(fd::borrow(source), PollFlags::POLLIN)];
-    Ok(read_ahead::has_input(source)
-        || nix::poll::ppoll(&mut wanted, Some(limit.into()), None)? > 0)
 }

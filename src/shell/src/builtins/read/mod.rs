@@ -22,6 +22,7 @@ pub fn read(shell: &mut Shell, args: &Args) -> Flow<Status> {
 }
 
 fn run(shell: &mut Shell, args: &Args) -> Flow<Status> {
+    let here_text = shell.here_text.take();
     let parsed = options::parse(shell, args, "rd:a:u:n:N:p:t:sei:")?;
     let exact = parsed.has(b'N');
     let mut line = Line::new(parsed.has(b'r'), (!exact).then(|| delimiter(&parsed)));
@@ -32,26 +33,24 @@ fn run(shell: &mut Shell, args: &Args) -> Flow<Status> {
         );
     }
     let (source, timeout) = (source(shell, &parsed)?, timeout(shell, &parsed)?);
+    let here_text = here_text.filter(|_| source == 0);
+    let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let mut input = Input { source, deadline, modes: None };
     if timeout == Some(Duration::ZERO) {
-        return Ok(Status::from(line::wait(source, Duration::ZERO) != Ok(true)));
+        return Ok(Status::from(here_text.is_none() && input.wait() != Ok(true)));
     }
     if let Some(name) = parsed.operands.first().filter(|name| split_subscript(name).is_none()) {
         return Err(shell.invalid_name(name));
     }
-    let status = match terminal::edit(shell, source, &parsed, &mut line)? {
-        Some(status) => status,
-        None => {
-            let modes = terminal::prepare(shell, source, &parsed);
-            line.read(
-                shell,
-                &Input {
-                    source,
-                    deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
-                    modes,
-                },
-            )?
-        }
+    let status = if let Some(text) = here_text {
+        line.take(&text)
+    } else if let Some(status) = terminal::edit(shell, source, &parsed, &mut line)? {
+        status
+    } else {
+        input.modes = terminal::prepare(shell, source, &parsed);
+        line.read(shell, &input)?
     };
+    drop(input);
     assign(shell, &parsed, line, exact).map(|()| status)
 }
 
@@ -78,7 +77,8 @@ pub fn delimiter(parsed: &Parsed) -> u8 {
 
 /// `-u`
 pub fn source(shell: &mut Shell, parsed: &Parsed) -> Flow<RawFd> {
-    let Some(source) = count_option(shell, parsed, b'u', "file descriptor specification")? else {
+    let Some(source @ 1..) = count_option(shell, parsed, b'u', "file descriptor specification")?
+    else {
         return Ok(0);
     };
     let is_usable = |&source: &RawFd| {

@@ -28,9 +28,7 @@ pub fn edit(
     let Some(host) = shell.host.clone() else { return Ok(None) };
     let (prompt, initial) =
         (parsed.value(b'p').unwrap_or_default(), parsed.value(b'i').unwrap_or_default());
-    let Some(text) = host.edit_line(shell, prompt, initial)? else { return Ok(None) };
-    line.text = text;
-    Ok(Some(Status::from(line.text.is_empty() || !line.digest(0))))
+    Ok(host.edit_line(shell, prompt, initial)?.map(|text| line.take(&text)))
 }
 
 /// Sets the modes that the options ask for, and then shows the prompt.
@@ -55,7 +53,7 @@ pub fn prepare(shell: &mut Shell, source: RawFd, parsed: &Parsed) -> Option<Box<
 pub struct Modes {
     terminal: RawFd,
     before: Termios,
-    held: Signals,
+    pub held: Signals,
 }
 
 impl Modes {
