@@ -10,7 +10,7 @@ pub fn correct(path: &[u8]) -> Option<Vec<u8>> {
         let mut near = Vec::new();
         let visit = |entry: &[u8], kind| {
             if kind != libc::DT_REG
-                && !(entry.starts_with(b".") && !name.starts_with(b"."))
+                && (name.starts_with(b".") || !entry.starts_with(b"."))
                 && is_near(entry, name)
             {
                 near.push(entry.to_vec());
