@@ -7,6 +7,7 @@ mod history;
 mod mode;
 mod new;
 mod quit;
+mod sandbox;
 
 pub use help::KEYS;
 
@@ -15,9 +16,11 @@ use aish_shell::Shell;
 
 /// In order of name.
 pub const TABLE: &[Command] = &[
+    sandbox::ALLOW,
     agent::BACKEND,
     agent::CHATS,
     agent::DELETE,
+    sandbox::DOCTOR,
     agent::EXPLAIN,
     agent::FORK,
     agent::GOAL,
@@ -40,6 +43,8 @@ pub const TABLE: &[Command] = &[
     agent::TOOLS,
     agent::TRUST,
     agent::USAGE,
+    sandbox::TRY,
+    sandbox::UNDO,
     mode::YOLO,
 ];
 

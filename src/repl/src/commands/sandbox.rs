@@ -1,0 +1,36 @@
+//! The commands about containment, which the gate carries out.
+
+use super::Command;
+use aish_gate::commands;
+
+pub const ALLOW: Command = Command {
+    name: "allow",
+    usage: "[revoke NUMBER|all]",
+    summary: "list what the agent may always do, or take it back",
+    choices: &["revoke"],
+    run: |context, arguments| Ok(commands::allow(context.shell, arguments)),
+};
+
+pub const DOCTOR: Command = Command {
+    name: "doctor",
+    usage: "",
+    summary: "say which of the sandbox's guarantees hold here",
+    choices: &[],
+    run: |context, arguments| Ok(commands::doctor(context.shell, arguments)),
+};
+
+pub const TRY: Command = Command {
+    name: "try",
+    usage: "COMMAND",
+    summary: "preview a command's changes before they are made",
+    choices: &[],
+    run: |context, command| Ok(commands::try_command(context.shell, command)),
+};
+
+pub const UNDO: Command = Command {
+    name: "undo",
+    usage: "[list|NUMBER]",
+    summary: "take back the latest applied preview",
+    choices: &["list"],
+    run: |context, arguments| Ok(commands::undo(context.shell, arguments)),
+};
