@@ -83,6 +83,10 @@ impl Host for Additions {
         Ok(Routed::Handled(self.session.borrow_mut().ask(shell, request)))
     }
 
+    fn edit_line(&self, shell: &mut Shell, prompt: &[u8], initial: &[u8]) -> Flow<Option<Vec<u8>>> {
+        EditorOnly.edit_line(shell, prompt, initial)
+    }
+
     fn observes(&self) -> bool {
         trace::is_on()
     }
@@ -110,5 +114,14 @@ impl Host for Additions {
             .ok()?;
         let program = program.into_os_string().into_vec();
         Some([program].into_iter().chain(self.settings(shell)).chain([name.to_vec()]).collect())
+    }
+}
+
+/// All that is added under the names `bash` and `sh`: the line editor, for `read -e`.
+pub struct EditorOnly;
+
+impl Host for EditorOnly {
+    fn edit_line(&self, shell: &mut Shell, prompt: &[u8], initial: &[u8]) -> Flow<Option<Vec<u8>>> {
+        aish_repl::edit_line(shell, prompt, initial).map(Some)
     }
 }

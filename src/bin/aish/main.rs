@@ -11,7 +11,8 @@ mod tracing;
 
 use aish_gate::session::Session;
 use aish_gate::{escape, trace};
-use aish_shell::{Flow, Invocation, Opt, Persona, Shell, Status, Unwind};
+use aish_repl::Recorder;
+use aish_shell::{Flow, Input, Invocation, Opt, Persona, Shell, Status, Unwind};
 use aish_store::Home;
 use aish_sys::fd;
 use options::Options;
@@ -44,6 +45,18 @@ fn start(arguments: Vec<&[u8]>, mut environment: Vec<&[u8]>) -> Status {
     if options.wraps {
         options.profile.guarded.extend(trace::file());
     }
+    // Only a shell with a prompt pays for these system calls.
+    let has_prompt = invocation.input == Input::Standard
+        && invocation.interactive != Some(false)
+        && fd::is_terminal(0)
+        && (invocation.interactive.is_some() || fd::is_terminal(2));
+    let is_posix = invocation.options.contains(&(Opt::Posix, true));
+    let records = has_prompt && is_aish && !is_posix && !options.wraps;
+    let recorder =
+        has_prompt.then(|| if records { Recorder::start() } else { Recorder::default() });
+    if has_prompt {
+        aish_repl::rescue_from_panics();
+    }
     let temporary = match options.profile.enter() {
         Ok(temporary) => temporary,
         Err(error) => return fail(FAILURE, error),
@@ -52,14 +65,21 @@ fn start(arguments: Vec<&[u8]>, mut environment: Vec<&[u8]>) -> Status {
     if let Some(folder) = temporary {
         let _ = shell.export_var("TMPDIR", folder.into_os_string().into_vec());
     }
-    if is_aish {
-        shell.host = Some(Rc::new(host::Additions::new(&options, &invocation.input)));
-    }
-    let status = run(&mut shell, &invocation, &options).unwrap_or_else(Unwind::status);
+    shell.host = Some(match is_aish {
+        true => Rc::new(host::Additions::new(&options, &invocation.input)),
+        false => Rc::new(host::EditorOnly),
+    });
+    let status = run(&mut shell, &invocation, &options, recorder).unwrap_or_else(Unwind::status);
     shell.exit(status)
 }
 
-fn run(shell: &mut Shell, invocation: &Invocation, options: &Options) -> Flow<Status> {
+/// There is a `recorder` if there is to be a prompt.
+fn run(
+    shell: &mut Shell,
+    invocation: &Invocation,
+    options: &Options,
+    recorder: Option<Recorder>,
+) -> Flow<Status> {
     if options.route {
         return Ok(routes::print_for_each_line(shell));
     }
@@ -79,10 +99,14 @@ fn run(shell: &mut Shell, invocation: &Invocation, options: &Options) -> Flow<St
             return Ok(status);
         }
     }
-    Ok(match task {
-        Some(task) => task.run(shell, &mut session, options),
-        None => shell.run_input(&invocation.input),
-    })
+    if let Some(task) = task {
+        return Ok(task.run(shell, &mut session, options));
+    }
+    if let Some(recorder) = recorder {
+        let session = (has_additions && !options.wraps).then_some(session);
+        aish_repl::run(shell, aish_repl::Options { plain: options.plain, session, recorder });
+    }
+    Ok(shell.run_input(&invocation.input))
 }
 
 fn home(shell: &Shell) -> aish_store::Result<Home> {
