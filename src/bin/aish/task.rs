@@ -3,13 +3,15 @@
 use crate::options::{Options, text};
 use crate::{FAILURE, MISUSE, fail};
 use aish_gate::session::{self, Request, Session};
-use aish_route::{Route, ShellView};
+use aish_repl::commands;
+use aish_route::ShellView;
 use aish_shell::{Input, Invocation, Shell, Status};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 pub enum Task {
     Ask(String),
+    Command { name: String, arguments: String },
 }
 
 impl Task {
@@ -33,7 +35,9 @@ impl Task {
             (None, _) => None,
         };
         match task {
-            None if !options.images.is_empty() => Err("--image needs a task: add --ask TEXT"),
+            None | Some(Task::Command { .. }) if !options.images.is_empty() => {
+                Err("--image needs a task: add --ask TEXT")
+            }
             task => Ok(task),
         }
     }
@@ -41,14 +45,18 @@ impl Task {
     fn in_operands(shell: &Shell, first: &[u8], others: &[Vec<u8>]) -> Option<Task> {
         let line =
             |first: &[u8]| others.iter().fold(text(first), |line, word| line + " " + &text(word));
-        match aish_route::at_prompt(first, false, &ShellView::new(shell)) {
-            Route::Agent { request, .. } => Some(Task::Ask(line(request))),
-            _ => None,
+        if let Some((name, arguments)) = commands::split(&line(first)) {
+            return Some(Task::Command { name: name.into(), arguments: arguments.into() });
         }
+        let request = aish_route::in_operand(first, &ShellView::new(shell))?;
+        Some(Task::Ask(line(request)))
     }
 
     pub fn run(self, shell: &mut Shell, session: &mut Session, options: &Options) -> Status {
         match self {
+            Task::Command { name, arguments } => {
+                commands::run(&mut commands::Context { shell, session }, &name, &arguments)
+            }
             Task::Ask(words) => request(words, options)
                 .map_or_else(|status| status, |request| session.ask(shell, request)),
         }

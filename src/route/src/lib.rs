@@ -4,6 +4,7 @@
 
 mod lexicon;
 mod model;
+mod operand;
 mod prefix;
 mod prompt;
 mod reading;
@@ -16,6 +17,7 @@ mod token;
 mod typo;
 mod view;
 
+pub use operand::in_operand;
 pub use prompt::{Doubt, Route, at_prompt};
 pub use shell_view::ShellView;
 pub use strict::{Strict, in_script, is_aish_shebang};

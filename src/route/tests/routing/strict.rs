@@ -110,3 +110,15 @@ fn only_a_shebang_that_starts_aish_counts() {
         assert!(!aish_route::is_aish_shebang(line.as_bytes()), "{line}");
     }
 }
+
+#[test]
+fn an_operand_is_a_request_unless_it_looks_like_a_missing_script() {
+    let is_request =
+        |text: &str| aish_route::in_operand(text.as_bytes(), &Machine::default()).is_some();
+    for text in ["fix it", "what is wrong with deploy.sh", "?ls"] {
+        assert!(is_request(text), "{text}");
+    }
+    for text in ["my script.sh", "./all my files/run it", "ls -l"] {
+        assert!(!is_request(text), "{text}");
+    }
+}

@@ -1,0 +1,7 @@
+//! The `aish` program from outside: its options, and the way from a line to the agent and back.
+
+mod options;
+mod place;
+mod route;
+mod scripts;
+mod tasks;
