@@ -4,4 +4,5 @@ mod options;
 mod place;
 mod route;
 mod scripts;
+mod spine;
 mod tasks;

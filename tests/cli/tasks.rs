@@ -118,3 +118,19 @@ fn descriptor_three_is_left_to_commands_that_cannot_be_read_beforehand() {
         .succeeds_with("1\n");
     assert!(place.read("trace").contains(r#""cmd":"printenv AISH_TRACE_FD""#));
 }
+
+#[test]
+fn a_colon_command_runs_from_outside() {
+    let place = Place::new();
+    assert!(place.aish(&["--mode", "careful", ":mode"]).out.starts_with("careful"));
+    assert!(place.aish(&[":help", "mode"]).out.starts_with(":mode"));
+    place.aish(&[":nothing"]).fails_with(127, ":nothing");
+}
+
+#[test]
+fn a_script_can_resume_a_chat() {
+    let place = Place::with_model(["Noted.", "Blue."].map(say));
+    place.aish(&["--ask", "my colour is blue"]).succeeds_with("Noted.\n");
+    place.aish(&["--resume", "-c", "what is my colour"]).succeeds_with("Blue.\n");
+    assert_eq!(place.model.said_by("assistant"), ["Noted."]);
+}

@@ -8,6 +8,7 @@ use aish_shell::{Flow, Host, Input, Opt, Routed, Shell, Status};
 use aish_store::{Overrides, feats};
 use std::cell::{Cell, RefCell};
 use std::os::unix::ffi::OsStringExt;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Routing {
@@ -19,15 +20,15 @@ enum Routing {
 
 pub struct Additions {
     routing: Cell<Routing>,
-    session: RefCell<Session>,
-    overrides: Overrides,
+    session: Rc<RefCell<Session>>,
+    overrides: Rc<RefCell<Overrides>>,
     profile: &'static str,
     /// The command that is being traced.
     running: Cell<Option<(Begun, Vec<u8>)>>,
 }
 
 impl Additions {
-    pub fn new(options: &Options, input: &Input) -> Additions {
+    pub fn new(options: &Options, input: &Input, session: &Rc<RefCell<Session>>) -> Additions {
         let routing = match input {
             _ if options.wraps => Routing::Off,
             Input::Text(text) if !text.trim_ascii().contains(&b'\n') => Routing::On,
@@ -37,21 +38,21 @@ impl Additions {
         };
         Additions {
             routing: Cell::new(routing),
-            session: RefCell::new(Session::new(options.overrides.clone())),
-            overrides: options.overrides.clone(),
+            session: session.clone(),
+            overrides: session.borrow().overrides.clone(),
             profile: options.profile.kind.name(),
             running: Cell::new(None),
         }
     }
 
-    /// What `aish-feats` would not learn from its environment: flags, and unexported variables.
+    /// What `aish-feats` would not learn from its environment: choices, and unexported variables.
     fn settings(&self, shell: &Shell) -> impl Iterator<Item = Vec<u8>> {
-        let Overrides { mode, backend, model, .. } = &self.overrides;
+        let Overrides { mode, backend, model, .. } = self.overrides.borrow().clone();
         let flags = [
             ("AISH_HOME", None),
             ("AISH_MODE", mode.map(|mode| mode.to_string())),
             ("AISH_BACKEND", backend.map(|backend| backend.to_string())),
-            ("AISH_MODEL", model.clone()),
+            ("AISH_MODEL", model),
         ];
         flags.into_iter().filter_map(|(name, flag)| {
             let value =

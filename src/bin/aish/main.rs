@@ -16,6 +16,7 @@ use aish_shell::{Flow, Input, Invocation, Opt, Persona, Shell, Status, Unwind};
 use aish_store::Home;
 use aish_sys::fd;
 use options::Options;
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::os::unix::ffi::OsStringExt;
@@ -38,72 +39,79 @@ fn start(arguments: Vec<&[u8]>, mut environment: Vec<&[u8]>) -> Status {
     if invocation.version {
         return print(&about::version(&Shell::new(&invocation, &[])));
     }
-    let is_aish = invocation.persona == Persona::Aish;
-    if is_aish && let Err(message) = tracing::open(&options, &invocation, &mut environment) {
+    // The trace comes before the profile, which must keep commands away from its file.
+    if invocation.persona == Persona::Aish
+        && let Err(message) = tracing::open(&options, &invocation, &mut environment)
+    {
         return fail(MISUSE, message);
     }
-    if options.wraps {
-        options.profile.guarded.extend(trace::file());
-    }
-    // Only a shell with a prompt pays for these system calls.
-    let has_prompt = invocation.input == Input::Standard
-        && invocation.interactive != Some(false)
-        && fd::is_terminal(0)
-        && (invocation.interactive.is_some() || fd::is_terminal(2));
-    let is_posix = invocation.options.contains(&(Opt::Posix, true));
-    let records = has_prompt && is_aish && !is_posix && !options.wraps;
-    let recorder =
-        has_prompt.then(|| if records { Recorder::start() } else { Recorder::default() });
-    if has_prompt {
-        aish_repl::rescue_from_panics();
-    }
+    options.profile.guarded.extend(trace::file());
     let temporary = match options.profile.enter() {
         Ok(temporary) => temporary,
         Err(error) => return fail(FAILURE, error),
     };
+    let recorder = prepare_terminal(&invocation, &options);
     let mut shell = Shell::new(&invocation, &environment);
     if let Some(folder) = temporary {
         let _ = shell.export_var("TMPDIR", folder.into_os_string().into_vec());
     }
-    shell.host = Some(match is_aish {
-        true => Rc::new(host::Additions::new(&options, &invocation.input)),
-        false => Rc::new(host::EditorOnly),
-    });
     let status = run(&mut shell, &invocation, &options, recorder).unwrap_or_else(Unwind::status);
     shell.exit(status)
 }
 
-/// There is a `recorder` if there is to be a prompt.
+/// `None` unless there is to be a prompt. It may fork, and so comes before the shell is made.
+fn prepare_terminal(invocation: &Invocation, options: &Options) -> Option<Recorder> {
+    let has_prompt = invocation.input == Input::Standard
+        && invocation.interactive != Some(false)
+        && fd::is_terminal(0)
+        && (invocation.interactive.is_some() || fd::is_terminal(2));
+    has_prompt.then(|| {
+        let records = has_additions(invocation) && !options.wraps;
+        let recorder = if records { Recorder::start() } else { Recorder::default() };
+        aish_repl::rescue_from_panics();
+        recorder
+    })
+}
+
+fn has_additions(invocation: &Invocation) -> bool {
+    invocation.persona == Persona::Aish && !invocation.options.contains(&(Opt::Posix, true))
+}
+
 fn run(
     shell: &mut Shell,
     invocation: &Invocation,
     options: &Options,
     recorder: Option<Recorder>,
 ) -> Flow<Status> {
+    let session = Rc::new(RefCell::new(Session::new(options.overrides.clone())));
+    shell.host = Some(match shell.persona {
+        Persona::Aish => Rc::new(host::Additions::new(options, &invocation.input, &session)),
+        Persona::Bash | Persona::Sh => Rc::new(host::EditorOnly),
+    });
     if options.route {
         return Ok(routes::print_for_each_line(shell));
     }
-    let has_additions = shell.persona == Persona::Aish && !shell.option(Opt::Posix);
-    let task = match Task::of(shell, invocation, options, has_additions && !options.wraps) {
+    let routes = has_additions(invocation) && !shell.option(Opt::Posix) && !options.wraps;
+    let task = match Task::of(shell, invocation, options, routes) {
         Ok(task) => task,
         Err(message) => return Ok(fail(MISUSE, message)),
     };
-    if has_additions && invocation.login {
+    if has_additions(invocation) && invocation.login {
         let _ = shell.export_var("SHELL", shell.own_path());
     }
     shell.load_startup_files(invocation)?;
-    let mut session = Session::new(options.overrides.clone());
     if let Some(chat) = &options.resume {
-        let status = session.resume(shell, Some(&chat[..]).filter(|chat| !chat.is_empty()));
-        if status != 0 {
+        let chat = Some(&chat[..]).filter(|chat| !chat.is_empty());
+        let status = session.borrow_mut().resume(shell, chat);
+        if status != 0 && recorder.is_none() {
             return Ok(status);
         }
     }
     if let Some(task) = task {
-        return Ok(task.run(shell, &mut session, options));
+        return Ok(task.run(shell, &mut session.take(), options));
     }
     if let Some(recorder) = recorder {
-        let session = (has_additions && !options.wraps).then_some(session);
+        let session = routes.then(|| session.take());
         aish_repl::run(shell, aish_repl::Options { plain: options.plain, session, recorder });
     }
     Ok(shell.run_input(&invocation.input))

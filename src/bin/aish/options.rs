@@ -23,6 +23,8 @@ pub struct Options {
     pub wraps: bool,
     pub trace_fd: Option<Vec<u8>>,
     pub plain: bool,
+    /// The task is one that the `team` feat hands out.
+    pub team_member: bool,
 }
 
 /// An error is a message, for status 2.
@@ -90,6 +92,7 @@ impl Options {
             (b"--ask", _) => self.ask.get_or_insert_default().extend(attached.map(text)),
             (b"--route", None) => self.route = true,
             (b"--plain", None) => self.plain = true,
+            (b"--team-member", None) => self.team_member = true,
             (b"--no-network", None) => self.profile.no_network = true,
             (b"--mode", _) => self.overrides.mode = Some(choice(value()?)?),
             (b"--backend", _) => self.overrides.backend = Some(choice(value()?)?),

@@ -65,6 +65,11 @@ impl Task {
 
 /// Piped input is the task's material or, without other words, the task itself.
 fn request(words: String, options: &Options) -> Result<Request, Status> {
+    if options.team_member {
+        let mut request = Request::new(words);
+        session::join_team(&mut request).map_err(|error| fail(MISUSE, error))?;
+        return Ok(request);
+    }
     let mut material = session::piped_input().map_err(|error| fail(FAILURE, error))?;
     let task =
         if words.trim().is_empty() { text(&material.take().unwrap_or_default()) } else { words };

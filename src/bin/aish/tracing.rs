@@ -3,7 +3,7 @@
 use crate::options::Options;
 use crate::task::Task;
 use aish_gate::trace;
-use aish_shell::{Input, Invocation, Opt};
+use aish_shell::{Input, Invocation};
 use aish_sys::fd;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -19,8 +19,7 @@ pub fn open(
     let explicit = options.trace_fd.as_deref().or(inherited.map(|entry| &entry[ENTRY.len()..]));
     let is_task = options.ask.is_some()
         || matches!(&invocation.input, Input::Script(operand) if Task::may_be(operand));
-    let is_plain =
-        !invocation.login && !options.route && !invocation.options.contains(&(Opt::Posix, true));
+    let is_plain = crate::has_additions(invocation) && !invocation.login && !options.route;
     // Commands that cannot be read beforehand might use descriptor 3 themselves.
     let text = match &invocation.input {
         _ if explicit.is_some() || !is_plain || !trace::is_candidate() => None,

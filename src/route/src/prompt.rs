@@ -131,7 +131,9 @@ impl<'a> Line<'a> {
             Syntax::Unfinished if self.has_loose_apostrophe() => {
                 Route::Ask(Doubt::Broken { error: "the apostrophe opens a quotation".into() })
             }
-            Syntax::Complete if reading.head == Head::Missing => Route::Ask(self.missing(view)),
+            Syntax::Complete if reading.head == Head::Missing => {
+                Route::Ask(self.missing(doubtful, view))
+            }
             Syntax::Complete if doubtful => Route::Ask(Doubt::Ambiguous),
             syntax => as_command(self.text, syntax),
         }
@@ -161,10 +163,12 @@ impl<'a> Line<'a> {
             && self.reading.count(|c| c == Class::Option) == 0
     }
 
-    fn missing(&self, view: &dyn View) -> Doubt {
+    /// The rest of a line still runs when its first command is missing, so doubt comes first.
+    fn missing(&self, doubtful: bool, view: &dyn View) -> Doubt {
         let name = self.reading.first.text;
         match typo::correct(name, view) {
             Some(mended) => Doubt::Typo { corrected: self.with_first_word(&mended) },
+            None if doubtful && self.reading.length > 1 => Doubt::Ambiguous,
             None => Doubt::Missing { name: name.to_vec() },
         }
     }

@@ -21,7 +21,7 @@ impl Session {
             "off" => false,
             other => return Err(format!("expected on or off, not {other:?}").into()),
         };
-        self.overrides.terse = Some(terse);
+        self.overrides.borrow_mut().terse = Some(terse);
         say(if terse { "terse answers: on" } else { "terse answers: off" });
         Ok(0)
     }
@@ -41,19 +41,21 @@ impl Session {
 
     /// Without a name, the model is the one that a new shell would have on that backend.
     fn switch(&mut self, shell: &Shell, backend: Backend, model: &str) {
-        (self.overrides.backend, self.overrides.model) = (None, None);
+        self.overrides.borrow_mut().backend = None;
+        self.overrides.borrow_mut().model = None;
         let usual = self.settings(shell).ok().filter(|usual| usual.backend == backend);
         let usual = usual.and_then(|usual| usual.model).unwrap_or_default();
-        self.overrides.backend = Some(backend);
-        self.overrides.model = Some(if model.is_empty() { usual } else { model.into() });
+        self.overrides.borrow_mut().backend = Some(backend);
+        self.overrides.borrow_mut().model =
+            Some(if model.is_empty() { usual } else { model.into() });
     }
 
     /// `:model [NAME]`
     pub fn choose_model(&mut self, shell: &mut Shell, name: &str) -> Status {
         if !name.is_empty() {
-            self.overrides.model = Some(name.into());
+            self.overrides.borrow_mut().model = Some(name.into());
             // A path must still hold after `cd`.
-            self.overrides.model = model(&self.settings(shell)?).name;
+            self.overrides.borrow_mut().model = model(&self.settings(shell)?).name;
         }
         let settings = self.describe_model(shell)?;
         if !name.is_empty() {

@@ -26,9 +26,11 @@ use aish_shell::Shell;
 use aish_store::{Backend, Home, Overrides, Settings};
 use job::Job;
 use line::Line;
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 /// A `:command`'s status, or why it failed.
 pub type Status = Result<i32, Box<dyn std::error::Error>>;
@@ -55,7 +57,8 @@ impl Request {
 
 #[derive(Default)]
 pub struct Session {
-    pub overrides: Overrides,
+    /// Shared, so that a feat can be started with what `:mode` and its like have chosen.
+    pub overrides: Rc<RefCell<Overrides>>,
     gate: Gate,
     line: Line,
     commands: Vec<String>,
@@ -64,11 +67,11 @@ pub struct Session {
 impl Session {
     /// Starts and reads nothing.
     pub fn new(overrides: Overrides) -> Session {
-        Session { overrides, ..Session::default() }
+        Session { overrides: Rc::new(overrides.into()), ..Session::default() }
     }
 
     pub fn settings(&self, shell: &Shell) -> aish_store::Result<Settings> {
-        Settings::load(&home(shell)?, &self.overrides, &variables(shell))
+        Settings::load(&home(shell)?, &self.overrides.borrow(), &variables(shell))
     }
 
     /// Runs a turn. The status is 1 if the task failed or was declined, and 130 if it was stopped.

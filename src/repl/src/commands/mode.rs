@@ -19,7 +19,7 @@ pub const YOLO: Command = Command {
 
 fn run(context: &mut Context, name: &str) -> Outcome {
     if !name.is_empty() {
-        context.session.overrides.mode = Some(name.parse()?);
+        context.session.overrides.borrow_mut().mode = Some(name.parse()?);
     }
     let mode = context.session.settings(context.shell)?.mode;
     let meaning = match mode {
