@@ -45,3 +45,10 @@ fn quoted_parts_of_a_regex_are_literal() {
         "a.c-1 a.c 1\n1\n2",
     );
 }
+
+#[test]
+fn a_directory_that_is_globbed_again_and_again_still_shows_every_change() {
+    let script = "mkdir d e; touch d/a e/z; settle() { sleep 0.2; : d/* d/* d/*; }
+        settle; : >d/b; echo d/*; settle; mv d/a d/c; touch -r e d; echo d/*; settle; mv d f; mv e d; echo d/*";
+    check(script, "d/a d/b\nd/b d/c\nd/z");
+}

@@ -1,8 +1,11 @@
 //! Pathname expansion. Directories are listed only for components with wildcards, and files are
 //! examined only where the listing does not tell enough.
 
+mod listing;
+
 use crate::locale::Locale;
 use crate::pattern::{self, Pattern};
+use listing::{Listings, with_listings};
 use nix::sys::stat::{FileStat, lstat, stat};
 
 #[derive(Default)]
@@ -18,6 +21,18 @@ pub struct Options<'a> {
 
 /// The paths that match, sorted.
 pub fn expand(pattern: &[u8], options: &Options, locale: &Locale) -> Vec<Vec<u8>> {
+    let mut paths = with_listings(|listings| walk(listings, pattern, options));
+    if !options.ignore.is_empty() {
+        remove_ignored(&mut paths, options);
+    }
+    match locale.collation() {
+        None => paths.sort_unstable(),
+        Some(_) => paths.sort_by(|a, b| locale.compare(a, b)),
+    }
+    paths
+}
+
+fn walk(listings: &mut Listings, pattern: &[u8], options: &Options) -> Vec<Vec<u8>> {
     let components = components(pattern);
     let mut paths = vec![Vec::new()];
     let mut after_wildcard = false;
@@ -26,10 +41,10 @@ pub fn expand(pattern: &[u8], options: &Options, locale: &Locale) -> Vec<Vec<u8>
         let walk = Walk { options, is_last: rest.is_empty() };
         if options.globstar && component == b"**" {
             if rest.first() != Some(&component) {
-                paths = walk.descend(paths, after_wildcard, index > 0 || rest == [b""]);
+                paths = walk.descend(listings, paths, after_wildcard, index > 0 || rest == [b""]);
             }
         } else if pattern::has_wildcards(component, options.flags.extglob) {
-            paths = walk.match_entries(&paths, &Pattern::new(component, options.flags));
+            paths = walk.match_entries(listings, &paths, &Pattern::new(component, options.flags));
         } else if component.is_empty() && after_wildcard {
             paths.retain(|path| {
                 !walk.is_last || (!path.is_empty() && is_directory(stat(&path[..])))
@@ -40,13 +55,6 @@ pub fn expand(pattern: &[u8], options: &Options, locale: &Locale) -> Vec<Vec<u8>
             continue;
         }
         after_wildcard = true;
-    }
-    if !options.ignore.is_empty() {
-        remove_ignored(&mut paths, options);
-    }
-    match locale.collation() {
-        None => paths.sort_unstable(),
-        Some(_) => paths.sort_by(|a, b| locale.compare(a, b)),
     }
     paths
 }
@@ -76,12 +84,6 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn list(directory: &[u8], visit: impl FnMut(&[u8], u8)) {
-        // A directory that cannot be read has no matches.
-        let _ =
-            aish_sys::directory::list(if directory.is_empty() { b"." } else { directory }, visit);
-    }
-
     fn join(&self, directory: &[u8], name: &[u8]) -> Vec<u8> {
         [directory, name, if self.is_last { b"" } else { b"/" }].concat()
     }
@@ -96,10 +98,15 @@ impl Walk<'_> {
         });
     }
 
-    fn match_entries(&self, directories: &[Vec<u8>], pattern: &Pattern) -> Vec<Vec<u8>> {
+    fn match_entries(
+        &self,
+        listings: &mut Listings,
+        directories: &[Vec<u8>],
+        pattern: &Pattern,
+    ) -> Vec<Vec<u8>> {
         let mut found = Vec::new();
         for directory in directories {
-            Walk::list(directory, |name, kind| {
+            listings.list(directory, |name, kind| {
                 let matches = match is_dots(name) {
                     _ if !self.is_last
                         && !matches!(kind, libc::DT_DIR | libc::DT_LNK | libc::DT_UNKNOWN) =>
@@ -122,6 +129,7 @@ impl Walk<'_> {
     /// matched themselves, at the end of the pattern or `with_links`: bash does so but in `**/name`.
     fn descend(
         &self,
+        listings: &mut Listings,
         mut pending: Vec<Vec<u8>>,
         after_wildcard: bool,
         with_links: bool,
@@ -134,7 +142,7 @@ impl Walk<'_> {
                 .for_each(|path| path.truncate(path.len() - usize::from(after_wildcard)));
         }
         while let Some(directory) = pending.pop() {
-            Walk::list(&directory, |name, kind| {
+            listings.list(&directory, |name, kind| {
                 if is_dots(name) || (name.starts_with(b".") && !self.options.dotglob) {
                     return;
                 }
