@@ -36,6 +36,7 @@ fn nothing_is_consumed_past_the_line() {
         (format!("$AISH -c '{forty}; kill $$'; read x; echo $x"), "41"),
         (format!("exec 3<&0; {forty}; read -u 3 x; echo $x"), "41"),
         (format!("exec 3<&0; {forty}; exec <&-; read x <&3; echo $x"), "41"),
+        ("exec 3<&0; for i in {1..40}; do read x <&3; done; read x; echo $x".to_owned(), "41"),
         ("mapfile -n 40; head -n 1".to_owned(), "41"),
     ] {
         check(&format!("seq 99 >f; {{ {body}; }} <f"), expected);

@@ -4,6 +4,14 @@ use aish_sys::{Errno, fd, read_ahead};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use std::os::fd::RawFd;
 
+/// Given to `read` in place of redirecting its standard input, which would take system calls.
+pub(crate) enum Substitute {
+    /// `<<` or `<<<`
+    Text(Vec<u8>),
+    /// `<&3`
+    Descriptor(RawFd),
+}
+
 /// As `read_ahead::read_until`, but also waits if another program left the descriptor non-blocking.
 #[inline]
 pub fn read_some(

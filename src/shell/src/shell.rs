@@ -62,8 +62,8 @@ pub struct Shell {
     pub(crate) silent: bool,
     /// Set by `exec` without a command, for the executor that made its redirections.
     pub(crate) keep_redirects: bool,
-    /// The here-document or here-string of the `read` that is about to run, in place of a descriptor.
-    pub(crate) here_text: Option<Vec<u8>>,
+    /// What stands for standard input in the `read` that is about to run.
+    pub(crate) read_input: Option<crate::input::Substitute>,
     /// Whether an enclosing command or pipeline has supplied the standard input.
     pub(crate) input_redirected: bool,
     /// Whether the host has been told that a command started, and not yet that it finished.

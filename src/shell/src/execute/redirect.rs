@@ -3,10 +3,11 @@
 use super::open;
 use crate::builtins::options::integer;
 use crate::compile::{Redirect, RedirectTarget, Shape, Word};
+use crate::input::Substitute;
 use crate::{Flow, Opt, Shell, Unwind};
 use aish_syntax::ast::{self, Descriptor, RedirectOperator as Operator};
 use aish_sys::internal::{self, InternalFd};
-use aish_sys::{Errno, fd};
+use aish_sys::{Errno, fd, read_ahead};
 use bstr::ByteSlice;
 use libc::{O_APPEND, O_CREAT, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY};
 use smallvec::SmallVec;
@@ -201,17 +202,25 @@ impl Shell {
         Ok(text)
     }
 
-    /// The text, if all that the redirections do is to make standard input a here-document or here-string.
-    pub(super) fn lone_here_text(&mut self, redirects: &[Redirect]) -> Flow<Option<Vec<u8>>> {
-        match redirects {
-            [
-                Redirect {
-                    descriptor: Descriptor::Default,
-                    target: RedirectTarget::Text { body, add_newline },
-                },
-            ] => self.expand_here_text(body, *add_newline).map(Some),
-            _ => Ok(None),
-        }
+    /// What standard input would become, if that is all that the redirections do and nothing need be opened.
+    pub(super) fn lone_input(&mut self, redirects: &[Redirect]) -> Flow<Option<Substitute>> {
+        let [Redirect { descriptor: Descriptor::Default, target }] = redirects else {
+            return Ok(None);
+        };
+        Ok(match target {
+            RedirectTarget::Text { body, add_newline } => {
+                Some(Substitute::Text(self.expand_here_text(body, *add_newline)?))
+            }
+            RedirectTarget::Word(Operator::DuplicateInput, _, written)
+                if let Some(&[digit @ b'3'..=b'9']) = written.as_literal() =>
+            {
+                let source = RawFd::from(digit - b'0');
+                let usable = read_ahead::is_current(source)
+                    || self.check_usable(Source::Copy(source), Operator::DuplicateInput).is_ok();
+                usable.then_some(Substitute::Descriptor(source))
+            }
+            _ => None,
+        })
     }
 
     fn source_of(&mut self, redirect: &Redirect) -> Result<Source, Failure> {

@@ -127,10 +127,10 @@ impl Shell {
         let early =
             if self.posix() && !self.option(Opt::XTrace) { None } else { Some(assign(self)?) };
         if let Meaning::Builtin(Builtin { name: "read", .. }) = meaning
-            && let Some(text) = self.lone_here_text(&simple.redirects)?
+            && let Some(input) = self.lone_input(&simple.redirects)?
         {
             let temporaries = early.map_or_else(|| assign(self), Ok)?;
-            self.here_text = Some(text);
+            self.read_input = Some(input);
             return self.dispatch_with(temporaries, meaning, fields, last);
         }
         let Some(undo) = self.redirect(&simple.redirects)? else {

@@ -47,7 +47,9 @@ impl Listings {
     /// As `directory::list`. A directory that cannot be read has no entries.
     pub fn list(&mut self, path: &[u8], mut visit: impl FnMut(&[u8], u8)) {
         let path = if path.is_empty() { b"." } else { path };
-        let Some(listing) = self.current(path) else { return directory::list(path, visit).unwrap_or_default() };
+        let Some(listing) = self.current(path) else {
+            return directory::list(path, visit).unwrap_or_default();
+        };
         let mut rest = &listing.entries[..];
         while let [kind, length, after @ ..] = rest {
             let name;

@@ -7,6 +7,7 @@ mod terminal;
 use super::options::{self, Parsed, integer};
 use super::{Args, errors_above_one};
 use crate::expand::Ifs;
+use crate::input::Substitute;
 use crate::variables::{ArrayItem, VarId, split_subscript};
 use crate::{Flow, Shell, Status};
 use aish_sys::{Errno, fd};
@@ -22,7 +23,7 @@ pub fn read(shell: &mut Shell, args: &Args) -> Flow<Status> {
 }
 
 fn run(shell: &mut Shell, args: &Args) -> Flow<Status> {
-    let here_text = shell.here_text.take();
+    let substitute = shell.read_input.take();
     let parsed = options::parse(shell, args, "rd:a:u:n:N:p:t:sei:")?;
     let exact = parsed.has(b'N');
     let mut line = Line::new(parsed.has(b'r'), (!exact).then(|| delimiter(&parsed)));
@@ -32,8 +33,11 @@ fn run(shell: &mut Shell, args: &Args) -> Flow<Status> {
             shell.locale.is_utf8(),
         );
     }
-    let (source, timeout) = (source(shell, &parsed)?, timeout(shell, &parsed)?);
-    let here_text = here_text.filter(|_| source == 0);
+    let (source, here_text) = match (source(shell, &parsed)?, substitute) {
+        (0, Some(Substitute::Text(text))) => (0, Some(text)),
+        (0, Some(Substitute::Descriptor(source))) | (source, _) => (source, None),
+    };
+    let timeout = timeout(shell, &parsed)?;
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let mut input = Input { source, deadline, modes: None };
     if timeout == Some(Duration::ZERO) {
