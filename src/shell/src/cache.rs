@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-const MAX_ENTRIES: usize = 256;
+const MAX_ENTRIES: usize = 512;
 const MAX_TEXT: usize = 1024;
 
 /// Bounded: it starts afresh when full, so text that never repeats cannot make it grow.

@@ -5,6 +5,27 @@ use aish_sys::{Errno, fd};
 use bstr::ByteSlice;
 use std::fmt::Display;
 use std::io::Write;
+use std::os::fd::RawFd;
+
+/// Stands for `/dev/null` in `Streams`.
+pub(crate) const DISCARD: RawFd = -1;
+
+/// Where the running builtin's output goes.
+#[derive(Clone, Copy)]
+pub(crate) struct Streams {
+    pub output: RawFd,
+    pub errors: RawFd,
+}
+
+impl Default for Streams {
+    fn default() -> Self {
+        Streams { output: 1, errors: 2 }
+    }
+}
+
+fn write_to(stream: RawFd, text: &[u8]) -> Result<(), Errno> {
+    if stream == DISCARD { Ok(()) } else { fd::write_all(stream, text) }
+}
 
 impl Shell {
     /// Adds to the running builtin's output.
@@ -24,7 +45,7 @@ impl Shell {
         if self.out.is_empty() || self.capturing {
             return Ok(());
         }
-        let result = fd::write_all(1, &self.out);
+        let result = write_to(self.streams.output, &self.out);
         self.out.clear();
         self.out.shrink_to(1 << 16);
         result
@@ -39,7 +60,7 @@ impl Shell {
         // Flushing keeps the order where both streams go to one place. Neither failure has
         // anywhere to be reported.
         let _ = self.flush();
-        let _ = fd::write_all(2, text);
+        let _ = write_to(self.streams.errors, text);
     }
 
     /// Reports a problem as `file: line N: builtin: message`.

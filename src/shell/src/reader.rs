@@ -238,7 +238,9 @@ impl Shell {
     fn survives(&self, unwind: Unwind, feed: &Feed, level: Level) -> bool {
         let is_outermost =
             level != Level::Nested && !matches!((level, feed), (Level::Session, Feed::Nothing));
-        is_outermost && (self.interactive || matches!(unwind, Unwind::Abandon(_)))
+        is_outermost
+            && (self.interactive
+                || matches!(unwind, Unwind::Abandon(_)) && level != Level::CommandString)
     }
 
     /// False at the end of the input.

@@ -58,6 +58,7 @@ pub struct Shell {
     pub(crate) out: Vec<u8>,
     /// Whether `out` is being kept as the result of a substitution that runs without a fork.
     pub(crate) capturing: bool,
+    pub(crate) streams: crate::output::Streams,
     /// Whether diagnostics are being dropped.
     pub(crate) silent: bool,
     /// Set by `exec` without a command, for the executor that made its redirections.

@@ -5,6 +5,7 @@
 
 mod assign;
 mod conditional;
+mod divert;
 mod effects;
 mod external;
 mod fork_free;
@@ -199,7 +200,7 @@ impl Shell {
     fn arm_matches(&mut self, arm: &Arm, subject: &[u8]) -> Flow<bool> {
         let flags = self.matching_flags();
         for pattern in &arm.patterns {
-            if self.expand_pattern(pattern, flags)?.matches(subject) {
+            if self.pattern_matches(pattern, flags, subject)? {
                 return Ok(true);
             }
         }

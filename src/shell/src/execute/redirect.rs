@@ -35,7 +35,7 @@ impl Undo {
 
 /// What a descriptor is to become.
 #[derive(Clone, Copy)]
-enum Source {
+pub(super) enum Source {
     /// One that was just opened, and is of no further use under its own number.
     Opened(RawFd),
     /// `&>`: as `Opened`, for standard error too.
@@ -46,7 +46,7 @@ enum Source {
     Closed,
 }
 
-enum Failure {
+pub(super) enum Failure {
     /// Only this command fails.
     Reported,
     Unwind(Unwind),
@@ -223,7 +223,7 @@ impl Shell {
         })
     }
 
-    fn source_of(&mut self, redirect: &Redirect) -> Result<Source, Failure> {
+    pub(super) fn source_of(&mut self, redirect: &Redirect) -> Result<Source, Failure> {
         let (operator, name) = match &redirect.target {
             RedirectTarget::Word(operator, word, written) => {
                 (*operator, self.expand_target(word, written)?)

@@ -32,7 +32,7 @@ impl Shell {
     fn run_expanded(&mut self, simple: &Simple, last: bool) -> Flow<Status> {
         let line = self.line;
         self.substitutions.status = 0;
-        let fields = self.expand_arguments(&simple.arguments)?;
+        let mut fields = self.expand_arguments(&simple.arguments)?;
         self.line = line;
         let Some(name) = fields.first() else { return self.run_without_name(simple) };
         let id = simple.name.unwrap_or_else(|| self.commands.intern(name));
@@ -41,6 +41,12 @@ impl Shell {
             self.trace_fields(&fields);
             let result = self.dispatch(meaning, fields, last);
             self.keep_redirects = false;
+            return result;
+        }
+        if let (Meaning::Builtin(builtin), []) = (&meaning, &simple.assignments[..])
+            && let Some(result) = self.run_diverted(builtin, &fields[1..], &simple.redirects)
+        {
+            self.last_argument = fields.pop().unwrap_or_default();
             return result;
         }
         self.run_with_setting(simple, meaning, fields, last)
@@ -160,7 +166,8 @@ impl Shell {
             .filter(|_| matches!(meaning, Meaning::Special(_)))
             .map(|temporary| temporary.0)
             .collect();
-        self.variables.push_scope(ScopeKind::Temporary);
+        let is_call = matches!(meaning, Meaning::Function(_));
+        self.variables.push_scope(if is_call { ScopeKind::Call } else { ScopeKind::Temporary });
         temporaries.into_iter().for_each(|(id, value)| self.bind_temporary(id, value));
         let result = self.dispatch(meaning, fields, last);
         lasting.into_iter().for_each(|id| self.variables.keep_temporary(id));

@@ -112,6 +112,22 @@ impl Shell {
         self.expand_changing_pattern(pattern, flags)
     }
 
+    #[inline(always)]
+    pub(crate) fn pattern_matches(
+        &mut self,
+        pattern: &PatternWord,
+        flags: pattern::Flags,
+        text: &[u8],
+    ) -> Flow<bool> {
+        match &*pattern.last.borrow() {
+            Some((_, last_flags, compiled)) if pattern.constant && *last_flags == flags => {
+                return Ok(compiled.matches(text));
+            }
+            _ => {}
+        }
+        Ok(self.expand_changing_pattern(pattern, flags)?.matches(text))
+    }
+
     fn expand_changing_pattern(
         &mut self,
         pattern: &PatternWord,

@@ -98,6 +98,7 @@ impl Shell {
         (self.interactive, self.capturing, self.substitutions.isolated) = (false, false, false);
         (self.builtin_name, self.submitted) = ("", false);
         self.out.clear();
+        self.streams = Default::default();
         self.options.set(Opt::Monitor, false);
         self.variables.end_isolation();
         self.generators.reseed();

@@ -29,6 +29,8 @@ pub enum ScopeKind {
     Function,
     /// The assignments before a command's name.
     Temporary,
+    /// The same, when the command is a function.
+    Call,
     /// A subshell that runs without a fork. Outer variables are copied into it when written.
     Isolated,
 }
@@ -241,8 +243,9 @@ impl Variables {
         if outer.depth >= depth {
             return;
         }
-        let is_temporary = self.scope_of(id) == Some(ScopeKind::Temporary);
-        let mut local = if inherit || is_temporary {
+        let scope = self.scope_of(id);
+        let mut local = if inherit || matches!(scope, Some(ScopeKind::Temporary | ScopeKind::Call))
+        {
             outer.clone()
         } else {
             Variable {
@@ -252,7 +255,7 @@ impl Variables {
         };
         local.attributes = local.attributes.without(Attributes::MEASURED) | Attributes::DECLARED;
         // An assignment made for this very call becomes the local.
-        if is_temporary && outer.depth + 1 == depth {
+        if scope == Some(ScopeKind::Call) && outer.depth + 1 == depth {
             self.unbind(id);
         }
         self.bind(id, depth, local);
@@ -268,7 +271,7 @@ impl Variables {
 
     /// Lets a temporary binding outlive its command, in place of the one that it hides.
     pub(crate) fn keep_temporary(&mut self, id: VarId) {
-        if self.scope_of(id) == Some(ScopeKind::Temporary)
+        if matches!(self.scope_of(id), Some(ScopeKind::Temporary | ScopeKind::Call))
             && let Some(temporary) = self.unbind(id)
         {
             let variable = self.edit(id);
