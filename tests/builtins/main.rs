@@ -3,6 +3,7 @@
 mod commands;
 mod directories;
 mod input;
+mod locale;
 mod output;
 mod patterns;
 mod process;

@@ -2,7 +2,7 @@
 
 use aish_syntax::ast::LetterCase;
 use aish_sys::locale::Locale as System;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::cmp::Ordering;
 use std::rc::Rc;
 
@@ -131,6 +131,31 @@ impl Locale {
             }
             out.extend_from_slice(chunk.invalid());
         }
+    }
+}
+
+impl crate::Shell {
+    /// The locale in which numbers and dates are written; `None` for C.
+    pub(crate) fn formatting_locale(&self) -> Option<Rc<System>> {
+        type Loaded = ([Vec<u8>; 2], Option<Rc<System>>);
+        thread_local!(static LAST: RefCell<Loaded> = RefCell::default());
+        let [numbers, dates] = ["LC_NUMERIC", "LC_TIME"].map(|category| {
+            let name = ["LC_ALL", category, "LANG"]
+                .into_iter()
+                .find_map(|variable| self.var(variable).filter(|name| !name.is_empty()));
+            name.filter(|name| !is_c(name) && !is_c_utf8(name)).unwrap_or_default()
+        });
+        LAST.with_borrow_mut(|(names, loaded)| {
+            if *names != [&*numbers, &*dates] {
+                *loaded = System::load(&[
+                    (libc::LC_NUMERIC_MASK, &numbers),
+                    (libc::LC_TIME_MASK, &dates),
+                ])
+                .map(Rc::new);
+                *names = [numbers.into_owned(), dates.into_owned()];
+            }
+            loaded.clone()
+        })
     }
 }
 

@@ -6,6 +6,8 @@ use crate::startup::BASH_RELEASE;
 use crate::variables::{Attributes, VarId, push_integer};
 use crate::{Flow, Opt, Shell};
 use aish_syntax::ast::Part;
+use aish_sys::calendar;
+use aish_sys::locale::Locale;
 use bstr::{ByteSlice, ByteVec};
 use std::os::unix::ffi::OsStringExt;
 use std::sync::OnceLock;
@@ -152,12 +154,11 @@ impl Shell {
             .find(b"TZ")
             .filter(|&id| self.variables[id].attributes.has(Attributes::EXPORTED));
         let format = if format.is_empty() { b"%X" } else { format };
-        aish_sys::calendar::format(
-            out,
-            format,
-            seconds.unwrap_or_else(now),
-            zone.and_then(|id| self.text_of(id)).as_deref(),
-        );
+        let (seconds, zone) = (seconds.unwrap_or_else(now), zone.and_then(|id| self.text_of(id)));
+        let locale = self.formatting_locale();
+        Locale::apply(locale.as_deref(), || {
+            calendar::format(out, format, seconds, zone.as_deref())
+        });
     }
 }
 

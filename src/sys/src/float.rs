@@ -34,21 +34,28 @@ mod wide {
     pub const MODIFIER: &str = "";
 }
 
-/// Formats the number that `text` starts with, with no padding. Returns how much of `text` it was.
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    /// `#`
+    pub alternate: bool,
+    /// `'`
+    pub grouped: bool,
+    pub precision: Option<usize>,
+}
+
+/// Formats the number that `text` starts with, with no padding, in the locale that is applied.
+/// Returns how much of `text` it was.
 ///
 /// # Panics
 /// If `conversion` is not one of `aAeEfFgG`.
-pub fn format(
-    out: &mut Vec<u8>,
-    text: &[u8],
-    alternate: bool,
-    precision: Option<usize>,
-    conversion: u8,
-) -> usize {
+pub fn format(out: &mut Vec<u8>, text: &[u8], style: Style, conversion: u8) -> usize {
     assert!(b"aAeEfFgG".contains(&conversion));
     let text = CString::new(text).unwrap_or_default();
-    let flags: &[u8] = if alternate { b"%#.*" } else { b"%.*" };
-    let format = [flags, wide::MODIFIER.as_bytes(), &[conversion, 0]].concat();
+    let Style { alternate, grouped, precision } = style;
+    let flags =
+        [if alternate { "#" } else { "" }, if grouped { "'" } else { "" }].map(str::as_bytes);
+    let format =
+        [b"%", flags[0], flags[1], b".*", wide::MODIFIER.as_bytes(), &[conversion, 0]].concat();
     let precision =
         precision.map_or(-1, |digits| libc::c_int::try_from(digits).unwrap_or(libc::c_int::MAX));
     let mut end: *mut c_char = std::ptr::null_mut();
@@ -76,7 +83,8 @@ mod tests {
     #[test]
     fn formats_the_leading_number() {
         let mut out = Vec::new();
-        assert_eq!(super::format(&mut out, b" -1.25e2x", false, Some(70), b'f'), 8);
+        let style = super::Style { precision: Some(70), ..Default::default() };
+        assert_eq!(super::format(&mut out, b" -1.25e2x", style, b'f'), 8);
         assert_eq!(out, format!("{:.70}", -125.0).as_bytes());
     }
 }

@@ -41,6 +41,16 @@ impl Locale {
         unsafe { CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, self.0)) == c"UTF-8" }
     }
 
+    /// The number with its digits in groups, as `%'u` gives it.
+    pub fn grouped(&self, number: u64) -> Vec<u8> {
+        let mut text = [0u8; 128];
+        // SAFETY: the argument suits the format, and the buffer has the length that is passed.
+        Locale::apply(Some(self), || unsafe {
+            libc::snprintf(text.as_mut_ptr().cast(), text.len(), c"%'llu".as_ptr(), number)
+        });
+        text.into_iter().take_while(|&byte| byte != 0).collect()
+    }
+
     /// `strcoll`. Text after a NUL is ignored.
     pub fn collate(&self, left: &[u8], right: &[u8]) -> Ordering {
         let both = [left, b"\0", right, b"\0"].concat();

@@ -20,6 +20,7 @@ struct Search {
     skip_functions: bool,
     files_only: bool,
     standard_path: bool,
+    absolute: bool,
 }
 
 impl Search {
@@ -63,17 +64,17 @@ impl Search {
         };
         found
             .into_iter()
-            .map(|path| Meaning::File { path: as_reported(shell, path), hashed: false })
+            .map(|path| Meaning::File { path: self.as_reported(shell, name, path), hashed: false })
             .collect()
     }
-}
-
-/// POSIX asks for absolute paths.
-fn as_reported(shell: &Shell, path: Vec<u8>) -> Vec<u8> {
-    if !shell.posix() || path.starts_with(b"/") {
-        return path;
+    /// POSIX asks for absolute paths. bash gives them for `command -V`, if it had to search.
+    fn as_reported(&self, shell: &Shell, name: &[u8], path: Vec<u8>) -> Vec<u8> {
+        let absolute = shell.posix() || (self.absolute && path != name);
+        if !absolute || path.starts_with(b"/") {
+            return path;
+        }
+        super::directory::join(&shell.directory, path.strip_prefix(b"./").unwrap_or(&path))
     }
-    super::directory::join(&shell.directory, path.strip_prefix(b"./").unwrap_or(&path))
 }
 
 pub fn type_of(shell: &mut Shell, args: &Args) -> Flow<Status> {
@@ -82,7 +83,7 @@ pub fn type_of(shell: &mut Shell, args: &Args) -> Flow<Status> {
         all: parsed.has(b'a'),
         skip_functions: parsed.has(b'f'),
         files_only: parsed.has(b'P'),
-        standard_path: false,
+        ..Search::default()
     };
     let (form, mut status) = (parsed.last_of(b"ptP"), 0);
     for name in parsed.operands {
@@ -112,7 +113,7 @@ pub(crate) fn command_v(
     verbose: bool,
     standard_path: bool,
 ) -> Flow<Status> {
-    let search = Search { standard_path, ..Search::default() };
+    let search = Search { standard_path, absolute: verbose, ..Search::default() };
     let mut any_found = names.is_empty();
     for name in names {
         let Some(meaning) = search.meanings(shell, name).pop() else {

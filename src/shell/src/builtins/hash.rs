@@ -38,6 +38,8 @@ pub fn hash(shell: &mut Shell, args: &Args) -> Flow<Status> {
                 Ok(())
             }
             None => {
+                let id = shell.commands.intern(name);
+                shell.commands[id].hashed = None;
                 let path = search(name, &shell.search_path()).filter(|path| is_executable(path));
                 let path = path.ok_or_else(|| not_found(shell, name))?;
                 shell.commands.remember(name, &path, 0);

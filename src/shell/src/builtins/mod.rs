@@ -80,7 +80,8 @@ pub fn show_usage(shell: &mut Shell) -> Unwind {
 /// Answers `--help`.
 #[must_use]
 pub fn show_help(shell: &mut Shell) -> Unwind {
-    shell.print_line(format!("{}: {}", shell.builtin_name, synopsis(shell)));
+    let topic = help::topics().find(|topic| topic.name == shell.builtin_name);
+    shell.print(topic.map(|topic| topic.page()).unwrap_or_default());
     Unwind::Error(2)
 }
 

@@ -107,55 +107,75 @@ struct Which {
     hard: bool,
 }
 
-/// Each option may be followed by a value, attached or not, which the shared parser has no form for.
-pub fn ulimit(shell: &mut Shell, mut args: &Args) -> Flow<Status> {
-    let (mut which, mut all, posix) = (Which::default(), false, shell.posix());
-    let mut requests: Vec<(Limit, Option<&[u8]>)> = Vec::new();
-    while let Some([b'-', letters @ ..]) =
-        args.first().map(Vec::as_slice).filter(|word| word.len() > 1)
-    {
-        args = &args[1..];
-        match letters {
-            b"-" => break,
-            b"-help" => return Err(show_help(shell)),
-            _ => {}
-        }
-        let mut letters = letters;
-        while let Some(&letter) = letters.split_off_first() {
-            match letter {
-                b'S' => which.soft = true,
-                b'H' => which.hard = true,
-                b'a' => all = true,
-                _ => {
-                    let limit = Limit::find(letter, posix)
-                        .ok_or_else(|| misuse(shell, &[b'-', letter], "invalid option"))?;
-                    let value = match (letters.first(), args.first()) {
-                        (Some(b'S' | b'H'), _) => None,
-                        (Some(_), _) => Some(std::mem::take(&mut letters)),
-                        (None, Some(next)) if !next.starts_with(b"-") => {
-                            args.split_off_first().map(Vec::as_slice)
-                        }
-                        _ => None,
-                    };
-                    requests.push((limit, value));
-                }
+#[derive(Default)]
+struct Request<'a> {
+    which: Which,
+    all: bool,
+    /// Each limit that is named, and its new value.
+    limits: Vec<(Limit, Option<&'a [u8]>)>,
+    operands: &'a Args,
+}
+
+impl<'a> Request<'a> {
+    /// A value after a letter is optional, which the shared parser has no form for.
+    fn parse(shell: &mut Shell, args: &'a Args) -> Flow<Self> {
+        let mut request = Request { operands: args, ..Request::default() };
+        while let [word, rest @ ..] = request.operands
+            && let [b'-', letters @ ..] = &word[..]
+            && !letters.is_empty()
+        {
+            request.operands = rest;
+            match letters {
+                b"-" => break,
+                b"-help" => return Err(show_help(shell)),
+                _ => request.add(shell, letters)?,
             }
         }
+        Ok(request)
     }
-    if all || requests.is_empty() {
-        let letters = if all { LETTERS } else { b"f" };
-        requests = letters
-            .iter()
-            .filter_map(|&letter| Some((Limit::find(letter, posix)?, None)))
-            .collect();
+
+    fn add(&mut self, shell: &mut Shell, mut letters: &'a [u8]) -> Flow<()> {
+        while let Some(&letter) = letters.split_off_first() {
+            match letter {
+                b'S' => self.which.soft = true,
+                b'H' => self.which.hard = true,
+                b'a' => self.all = true,
+                _ if let Some(limit) = Limit::find(letter, shell.posix()) => {
+                    let value = self.value(&mut letters);
+                    self.limits.push((limit, value));
+                }
+                _ => return Err(misuse(shell, &[b'-', letter], "invalid option")),
+            }
+        }
+        Ok(())
     }
-    if let Some((_, value @ None)) = requests.last_mut().filter(|_| !all) {
-        *value = args.first().map(Vec::as_slice);
+
+    /// Takes the value that is attached to a letter, or else follows it.
+    fn value(&mut self, attached: &mut &'a [u8]) -> Option<&'a [u8]> {
+        match (attached.first(), self.operands.first()) {
+            (Some(b'S' | b'H'), _) => None,
+            (Some(_), _) => Some(std::mem::take(attached)),
+            (None, Some(next)) if !next.starts_with(b"-") => {
+                self.operands.split_off_first().map(Vec::as_slice)
+            }
+            _ => None,
+        }
     }
-    for (limit, value) in &requests {
+}
+
+pub fn ulimit(shell: &mut Shell, args: &Args) -> Flow<Status> {
+    let Request { which, all, mut limits, operands } = Request::parse(shell, args)?;
+    if all || limits.is_empty() {
+        let shown = |&letter| Some((Limit::find(letter, shell.posix())?, None));
+        limits = if all { LETTERS } else { b"f" }.iter().filter_map(shown).collect();
+    }
+    if let Some((_, value @ None)) = limits.last_mut().filter(|_| !all) {
+        *value = operands.first().map(Vec::as_slice);
+    }
+    for (limit, value) in &limits {
         match value {
             Some(value) => limit.set(shell, which, value)?,
-            None => limit.show(shell, which, requests.len() > 1)?,
+            None => limit.show(shell, which, limits.len() > 1)?,
         }
     }
     Ok(0)

@@ -18,8 +18,10 @@ pub fn cd(shell: &mut Shell, args: &Args) -> Flow<Status> {
     let parsed = options::parse(shell, args, "LPe")?;
     let physical = is_physical(shell, &parsed);
     let known = match parsed.operands {
-        [] => required(shell, VarId::HOME).and_then(|home| {
-            if home.is_empty() { Ok(true) } else { go_to(shell, &home, physical) }
+        [] => required(shell, VarId::HOME).and_then(|home| match &home[..] {
+            [] => Ok(true),
+            [b'/', ..] => go_to(shell, &home, physical),
+            _ => go_to(shell, &join(b".", &home), physical),
         }),
         [operand] => go_to(shell, operand, physical),
         _ => Err(shell.error("too many arguments")),
@@ -80,11 +82,8 @@ fn go_to(shell: &mut Shell, operand: &[u8], physical: bool) -> Flow<bool> {
         b"" if shell.posix() => return Err(shell.error("the directory's name is empty")),
         b"-" => {
             let previous = required(shell, VarId::OLDPWD)?;
-            (
-                enter(shell, &previous, physical)
-                    .map_err(|errno| shell.system_error(&previous, errno))?,
-                true,
-            )
+            let entered = enter(shell, &previous, physical);
+            (entered.map_err(|errno| shell.system_error(&previous, errno))?, true)
         }
         _ => {
             search(shell, operand, physical).map_err(|errno| shell.system_error(operand, errno))?

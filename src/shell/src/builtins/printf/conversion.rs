@@ -11,6 +11,7 @@ pub struct Conversion<'f> {
     pub left: bool,
     pub zeroes: bool,
     pub alternate: bool,
+    pub grouped: bool,
     /// What precedes a number that is not negative: `+` or a blank.
     pub sign: Option<u8>,
     pub width: usize,
@@ -77,7 +78,7 @@ impl Printer<'_> {
                 b'0' => conversion.zeroes = true,
                 b'#' => conversion.alternate = true,
                 b'+' | b' ' => conversion.sign = conversion.sign.max(Some(*flag)),
-                _ => {}
+                _ => conversion.grouped = true,
             }
             *format = rest;
         }

@@ -4,6 +4,8 @@ use super::Printer;
 use super::conversion::{Conversion, widen};
 use crate::locale::first_char;
 use crate::variables::parse_decimal;
+use aish_sys::float;
+use aish_sys::locale::Locale;
 use bstr::ByteSlice;
 
 impl Printer<'_> {
@@ -90,6 +92,11 @@ impl Printer<'_> {
             b'o' => push_digits(out, magnitude, 3, b"01234567"),
             b'x' => push_digits(out, magnitude, 4, b"0123456789abcdef"),
             b'X' => push_digits(out, magnitude, 4, b"0123456789ABCDEF"),
+            _ if conversion.grouped
+                && let Some(locale) = self.shell.formatting_locale() =>
+            {
+                out.extend(locale.grouped(magnitude))
+            }
             _ => out.extend_from_slice(itoa::Buffer::new().format(magnitude).as_bytes()),
         }
         match conversion.precision {
@@ -107,14 +114,16 @@ impl Printer<'_> {
     pub(super) fn print_float(&mut self, conversion: &Conversion, argument: &[u8]) {
         let code = self.character(argument).map(|code| code.to_string());
         let (text, start) = (code.as_ref().map_or(argument, String::as_bytes), self.out.len());
-        if aish_sys::float::format(
-            &mut self.out,
-            text,
-            conversion.alternate,
-            conversion.precision,
-            conversion.letter,
-        ) < text.len()
-        {
+        let Conversion { alternate, grouped, precision, letter, .. } = *conversion;
+        let format = || {
+            float::format(
+                &mut self.out,
+                text,
+                float::Style { alternate, grouped, precision },
+                letter,
+            )
+        };
+        if Locale::apply(self.shell.formatting_locale().as_deref(), format) < text.len() {
             self.invalid(text);
         }
         let out = &mut self.out;
