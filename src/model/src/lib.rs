@@ -17,6 +17,9 @@ use std::time::Duration;
 
 use clap::Parser;
 
+pub use load::quantise;
+pub use server::serve;
+
 /// Runs aish's local model. aish starts and stops it by itself.
 #[derive(Parser)]
 #[command(name = "aish-model", version)]
@@ -36,10 +39,8 @@ enum Action {
 /// The whole of the `aish-model` program.
 pub fn main() -> ExitCode {
     let outcome = match Action::parse() {
-        Action::Serve { socket, idle_seconds } => {
-            server::serve(&socket, Duration::from_secs(idle_seconds))
-        }
-        Action::Quantise { source, target } => load::quantise(&source, &target),
+        Action::Serve { socket, idle_seconds } => serve(&socket, Duration::from_secs(idle_seconds)),
+        Action::Quantise { source, target } => quantise(&source, &target),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
