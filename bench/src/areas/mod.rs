@@ -1,6 +1,7 @@
 //! What is measured: one module for each area.
 
 mod feats;
+mod model;
 mod routing;
 mod scaling;
 mod shell;
@@ -65,5 +66,11 @@ pub const AREAS: &[Area] = &[
         about: "telling commands from requests",
         by_default: true,
         run: routing::run,
+    },
+    Area {
+        name: "model",
+        about: "the local model on everyday tasks",
+        by_default: false,
+        run: model::run,
     },
 ];

@@ -66,12 +66,13 @@ impl Daemon {
         mut show: impl FnMut(&str),
     ) -> Result<Reply> {
         let deadline = Instant::now() + PATIENCE;
+        let mut is_first = true;
         loop {
             if !self.is_listening().await? {
                 link.progress("loading the local model", None);
             }
             let process = self.start().await?;
-            let server = self.server()?;
+            let (server, sent) = (self.server()?, Instant::now());
             let outcome = tokio::select! {
                 outcome = openai::stream(&server, request, &mut show) => outcome,
                 hang = self.watch(process) => return Err(hang),
@@ -79,7 +80,12 @@ impl Daemon {
             match outcome {
                 // It holds another model, and exits as soon as that is idle.
                 Err(Error::Busy { .. }) if Instant::now() < deadline => sleep(POLL * 10).await,
-                Err(_) if !self.is_listening().await? => return Err(self.death()),
+                Err(_) if !self.is_listening().await? => {
+                    // It may have been leaving just as the request came.
+                    if !(std::mem::take(&mut is_first) && sent.elapsed() < POLL * 5) {
+                        return Err(self.death());
+                    }
+                }
                 outcome => return outcome,
             }
         }

@@ -36,9 +36,7 @@ impl Local {
     /// Has the model loaded, if it has been downloaded.
     pub async fn warm(&mut self) {
         if let Some(weights) = self.choice.ready() {
-            for request in harness::warming_requests() {
-                let _ = self.daemon.post_and_leave(&request.to_json(&weights)).await;
-            }
+            let _ = self.daemon.post_and_leave(&harness::warming_request().to_json(&weights)).await;
         }
     }
 

@@ -92,11 +92,11 @@ fn is_writer(words: &[&str]) -> bool {
             .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
     };
     match words {
+        [_, "--version"] => false,
         ["sed" | "gawk" | "perl", ..] => has_option('i'),
         ["sort" | "curl", ..] => has_option('o') || has_option('O'),
-        ["tar", mode, ..] => {
-            !mode.contains('t') || mode.contains("extract") || mode.contains("create")
-        }
+        ["tar", mode, ..] if mode.starts_with("--") => ["--create", "--extract"].contains(mode),
+        ["tar", mode, ..] => !mode.contains('t'),
         ["unzip", ..] => !has_option('l'),
         ["git", "stash"] => true,
         ["git", verb, rest @ ..] if is_among(verb, GIT_LISTERS) => {

@@ -4,7 +4,9 @@
 //! particular to the example: it plays no part in matching, and must not reach a real command.
 
 use super::check::Command;
-use super::wording;
+use super::items::Role;
+use super::terms;
+use super::wording::{self, Kind};
 use std::sync::LazyLock;
 
 pub static ALL: LazyLock<Vec<Example>> =
@@ -13,6 +15,13 @@ pub static ALL: LazyLock<Vec<Example>> =
 pub struct Example {
     marked: &'static str,
     pub command: &'static str,
+}
+
+/// A particular that a request's own can replace.
+pub struct Slot {
+    pub role: Role,
+    /// As the command has it.
+    pub text: &'static str,
 }
 
 fn parse(block: &'static str) -> impl Iterator<Item = Example> {
@@ -32,11 +41,31 @@ impl Example {
     pub fn pattern(&self) -> String {
         let mut pattern = self.marked.split(" (").next().unwrap_or_default().to_owned();
         for particular in self.marked_particulars() {
-            let is_plain = wording::kind(particular, Some("files"), &[]) == wording::Kind::Plain;
+            let is_plain = wording::kind(particular, Some("files"), &[]) == Kind::Plain;
             pattern = pattern
                 .replace(&format!("{{{particular}}}"), if is_plain { "xyz" } else { particular });
         }
         pattern
+    }
+
+    pub fn slots(&self) -> Vec<Slot> {
+        let (asked, note) = self.marked.split_once(" (").unwrap_or((self.marked, ""));
+        let slot = |particular: &'static str| {
+            if let Some((_, number)) = note.split_once(&format!("{{{particular}}} is $")) {
+                return Slot { role: Role::Column, text: &number[..1] };
+            }
+            let text = particular.trim_matches(['/', '.']);
+            match wording::kind(particular, Some("files"), &[]) {
+                Kind::File => Slot { role: Role::File, text },
+                Kind::Folder => Slot { role: Role::Folder, text },
+                Kind::Extension(_) => Slot { role: Role::Extension, text },
+                Kind::Number(digits) => Slot { role: Role::Number, text: &text[..digits.len()] },
+                _ => {
+                    Slot { role: if text.contains(' ') { Role::Phrase } else { Role::Word }, text }
+                }
+            }
+        };
+        self.marked_particulars().take(asked.matches('{').count()).map(slot).collect()
     }
 
     pub fn particulars(&self) -> impl Iterator<Item = &'static str> {
@@ -51,12 +80,17 @@ impl Example {
         wording::is_question(self.marked)
     }
 
-    pub fn uses_columns(&self) -> bool {
-        self.marked.contains(" is $")
+    pub fn changes_things(&self) -> bool {
+        Command::parse(self.command).is_some_and(|command| command.changes_things())
     }
 
-    pub fn repeats(&self, other: &Example) -> bool {
-        self.command == other.command || self.marked == other.marked
+    /// Whether the request has the word with which this one begins, or a synonym.
+    pub fn shares_verb(&self, request: &str) -> bool {
+        terms::plain(self.marked).first().is_some_and(|verb| terms::plain(request).contains(verb))
+    }
+
+    pub fn uses_columns(&self) -> bool {
+        self.marked.contains(" is $")
     }
 
     /// Whether its programs are installed, and it changes nothing where the user only asks.
@@ -78,6 +112,7 @@ mod tests {
         assert!(ALL.len() > 300);
         for example in ALL.iter() {
             let command = Command::parse(example.command).expect(example.command);
+            assert!(example.slots().len() <= 4, "{}", example.marked);
             assert!(!(example.is_question() && command.changes_things()), "{}", example.command);
         }
     }

@@ -4,6 +4,7 @@ use super::terms::{self, stem};
 use super::wording::{self, Kind};
 
 const MOST_NAMES: usize = 3;
+const MOST_COLUMNS: usize = 12;
 const SHORTEST_STEM: usize = 3;
 const GENERIC: &str =
     "file files folder directory new old all the and with from line lines name list last first";
@@ -25,20 +26,27 @@ pub fn spelt_out(request: &str, listing: &[String]) -> String {
     words.join(" ")
 }
 
-fn meanings<'a>(request: &'a str, listing: &[String]) -> Vec<(&'a str, Option<String>)> {
+/// Each word, with the name or pattern that it stands for if that is spelt otherwise.
+pub fn meanings<'a>(request: &'a str, listing: &[String]) -> Vec<(&'a str, Option<String>)> {
     let kinds = wording::kinds(request, listing);
     let spells_file = kinds.iter().any(|(_, kind)| *kind == Kind::File);
+    let is_making = wording::opens_with(wording::without_courtesy(request), "create make write");
     let meaning = |index: usize, word: &str, kind: &Kind| {
         let is_definite =
-            index > 0 && wording::is_among(kinds[index - 1].0, "the my this our in of");
+            index > 0 && wording::is_among(kinds[index - 1].0, "the my this our in of a");
         match kind {
             Kind::Extension(extension) if word.trim_start_matches(['*', '.']) != extension => {
                 Some(format!("*.{extension}"))
             }
-            Kind::File if !listing.iter().any(|name| name == word) => {
+            // In an order, the name may be that of a new file.
+            Kind::File
+                if !wording::is_order(request) && !listing.iter().any(|name| name == word) =>
+            {
                 listing.iter().find(|name| name.eq_ignore_ascii_case(word)).cloned()
             }
-            Kind::Plain if is_definite && !spells_file => only_match(&word.to_lowercase(), listing),
+            Kind::Plain if is_definite && !spells_file && !is_making => {
+                only_match(&word.to_lowercase(), listing)
+            }
             _ => None,
         }
     };
@@ -51,7 +59,7 @@ fn meanings<'a>(request: &'a str, listing: &[String]) -> Vec<(&'a str, Option<St
 
 /// The one file that has the word as its name, or failing that as its extension.
 fn only_match(word: &str, listing: &[String]) -> Option<String> {
-    if word.len() < SHORTEST_STEM || wording::is_among(word, GENERIC) {
+    if word.len() < SHORTEST_STEM || word.contains('.') || wording::is_among(word, GENERIC) {
         return None;
     }
     let matching = |part: usize| {
@@ -75,17 +83,20 @@ pub fn table(request: &str, listing: &[String]) -> Option<String> {
     spelt.chain(names(request, listing)).find(|name| name.ends_with(".csv") && exists(name))
 }
 
+/// The number of the column that the word names.
+pub fn column(word: &str, header: &str) -> Option<usize> {
+    let asked = terms::plain(word);
+    let is_named = |name: &str| terms::plain(name).iter().any(|term| asked.contains(term));
+    header.split(',').position(is_named).map(|index| index + 1)
+}
+
 /// Which columns the request means, as `price is $3`, or all of them if it names none.
 pub fn columns(request: &str, header: &str) -> Vec<String> {
-    let asked = terms::plain(request);
-    let header = header.trim_start_matches('\u{feff}').trim();
-    let all: Vec<_> =
-        header.split(',').map(|name| name.trim_matches(['"', ' '])).zip(1..).take(12).collect();
-    let is_asked =
-        |(name, _): &&(&str, usize)| terms::plain(name).iter().any(|term| asked.contains(term));
-    let any_asked = all.iter().any(|column| is_asked(&column));
-    let meant = all.iter().filter(|column| !any_asked || is_asked(column));
-    meant.map(|(name, number)| format!("{name:.40} is ${number}")).collect()
+    let named: Vec<_> =
+        wording::words(request).iter().filter_map(|word| column(word, header)).collect();
+    let names = header.split(',').map(|name| name.trim_matches(|one: char| !one.is_alphanumeric()));
+    let meant = names.zip(1..).filter(|(_, number)| named.is_empty() || named.contains(number));
+    meant.take(MOST_COLUMNS).map(|(name, number)| format!("{name:.40} is ${number}")).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Whether a request calls for a command or for words.
 
 use super::meaning::Encoder;
+use super::plan::Step;
 use super::turn::Turn;
 use super::wording::{self, Kind, mentions, opens_with};
 use super::{hints, retrieve};
@@ -8,13 +9,13 @@ use super::{hints, retrieve};
 /// A longer request is a text to discuss, not an order that one command could carry out.
 const LONGEST_ORDER: usize = 1000;
 /// A request that names nothing here is about the world, unless an example is this much like it.
-const ALIKE: f32 = 0.62;
-/// Less will do when the examples know nearly all of its words.
-const ALIKE_IF_FAMILIAR: f32 = 0.4;
-const FAMILIAR: f32 = 0.75;
+const ALIKE: f32 = 0.5;
+const ALIKE_ORDER: f32 = 0.4;
 
+const THIS_REPOSITORY: &str =
+    "git tree staged uncommitted untracked tag origin remote stash contributor";
 const THIS_MACHINE: &str = "here my am current currently installed running file files folder directory directories \
-    subdirectories repo repository commit branch disk machine logs";
+    subdirectories project codebase repo repository commit branch disk machine logs";
 const CONCEPTUAL_OPENINGS: &[&str] = &[
     "what is a ",
     "what is an ",
@@ -38,9 +39,12 @@ pub async fn wants_words(turn: &Turn<'_>, encoder: &mut Encoder<'_>) -> bool {
     if let Some(verdict) = by_wording(turn, request) {
         return verdict;
     }
-    let is_familiar = wording::is_order(request) || retrieve::familiarity(request) >= FAMILIAR;
-    let needed = if is_familiar { ALIKE_IF_FAMILIAR } else { ALIKE };
-    retrieve::find(request, turn.place, encoder).await.likeness < needed
+    let found = retrieve::find(request, turn.place, encoder).await;
+    if wording::wants_change(request) {
+        return found.likeness() < ALIKE_ORDER;
+    }
+    found.likeness() < ALIKE
+        || !Step { turn, clause: request, done: &[], standing_orders: "", found }.is_routine()
 }
 
 /// The verdict, where the words alone settle it.
@@ -68,6 +72,7 @@ fn by_wording(turn: &Turn, request: &str) -> Option<bool> {
     let is_local = names_files
         || implies_files
         || mentions(request, THIS_MACHINE)
+        || turn.place.in_repository && mentions(request, THIS_REPOSITORY)
         || [" i have", "did i ", "have i "].iter().any(|phrase| lower.contains(phrase))
         || kinds.iter().any(|(_, kind)| matches!(kind, Kind::Extension(_)))
         || follows_command && wording::refers_back(request);

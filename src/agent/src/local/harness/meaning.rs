@@ -64,7 +64,7 @@ fn generalised(sentence: &str, listing: &[String]) -> String {
         Kind::File => format!("{} file", format_of(word).unwrap_or("a")),
         Kind::Folder => "a folder".into(),
         Kind::Extension(_) => "txt".into(),
-        Kind::Number => "5".into(),
+        Kind::Number(digits) => format!("5 {}", word.strip_prefix(&digits).unwrap_or_default()),
         Kind::Quoted => "xyz".into(),
     };
     let words = wording::kinds(wording::without_courtesy(sentence), listing);

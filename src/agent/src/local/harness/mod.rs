@@ -3,14 +3,19 @@
 //! Such a model cannot be left to run a conversation with tools. Here the turn follows a fixed
 //! course, and the model is asked for one small thing at a time: a command, or a sentence.
 
+mod adapt;
 mod check;
 mod condense;
 mod converse;
+mod draft;
 mod examples;
 mod hints;
 mod intent;
+mod items;
 mod meaning;
 mod plan;
+mod quoting;
+mod refine;
 mod report;
 mod retrieve;
 mod session;
@@ -18,21 +23,16 @@ mod terms;
 mod turn;
 mod wording;
 
+pub use report::warming_request;
 pub use session::Session;
 
 use crate::Result;
 use crate::conversation::{Prompt, Reply};
 use plan::Step;
-use session::Request;
 use turn::{Finding, Run, Turn};
 
 /// The first command for a step, and one repair.
 const RUNS_PER_STEP: usize = 2;
-
-/// What the server should read before the first question comes.
-pub fn warming_requests() -> [Request; 2] {
-    [plan::warming_request(), report::warming_request()]
-}
 
 /// The next command to run, or the answer.
 pub async fn step(mut session: Session<'_>, prompt: &Prompt<'_>) -> Result<Reply> {
@@ -62,11 +62,11 @@ async fn act(session: &mut Session<'_>, prompt: &Prompt<'_>, turn: &Turn<'_>) ->
             && runs.last().is_none_or(|run| can_be_repaired(run))
             && !prompt.must_answer
         {
-            let like = retrieve::find(clause, turn.place, &mut session.encoder).await.examples;
+            let found = retrieve::find(clause, turn.place, &mut session.encoder).await;
             let step =
-                Step { turn, clause, done: &done, standing_orders: prompt.standing_orders, like };
-            let call = match step.peek() {
-                Some(command) => Some(turn::call(&command, plan::PEEK_REASON)),
+                Step { turn, clause, done: &done, standing_orders: prompt.standing_orders, found };
+            let call = match step.preliminary() {
+                Some((command, reason)) => Some(turn::call(&command, reason)),
                 None => step.command(session).await?.map(|command| turn::call(&command, clause)),
             };
             if let Some(call) = call {

@@ -1,28 +1,27 @@
-//! Having the model write the command for one step of a request.
-//!
-//! The model continues a script in which each command follows a comment. That takes a third of the
-//! tokens of a chat, and small models have seen far more of it.
+//! Finding the command for one step of a request: an example filled in, or else the model's own.
 
 use super::check::{self, Command};
-use super::condense::one_line;
 use super::examples::Example;
-use super::session::{Request, Session};
-use super::turn::{Run, Turn};
-use super::{hints, wording};
+use super::items::{self, Item, Role};
+use super::retrieve::Found;
+use super::session::Session;
+use super::turn::{Finding, Run, Turn};
+use super::wording::{self, Kind};
+use super::{adapt, draft, hints};
 use crate::Result;
-use std::fmt::Write;
+use aish_syntax::quote;
 
-pub const PEEK_REASON: &str = "see the table's columns";
+const HEADER_REASON: &str = "see the table's columns";
+const LOCATE_REASON: &str = "see where the file is";
 
-const SYSTEM: &str = "You are an expert in the Linux shell. Under each comment you write the one bash command that \
-    does exactly what it asks, with the names that it gives.";
-const EXAMPLES: usize = 4;
-const TRIES: usize = 3;
-const MAX_TOKENS: usize = 120;
-
-/// One line, with its quotes closed.
-const GRAMMAR: &str =
-    r#"start: /[a-zA-Z.\/\[({]([^\n'"`\\]|\\[^\n]|'[^'\n]*'|"([^"\\\n]|\\[^\n])*")*\n/"#;
+/// An example is filled in only if it is this much like the request,
+const ALIKE: f32 = 0.4;
+/// and not this much less so than one that does not fit.
+const BEHIND_THE_LIKEST: f32 = 0.22;
+/// The model chooses among the fitting examples that are this close to the best.
+const CLOSE: f32 = 0.03;
+const MOST_CHOICES: usize = 60;
+const DRAFTS: usize = 3;
 
 pub struct Step<'a> {
     pub turn: &'a Turn<'a>,
@@ -30,137 +29,190 @@ pub struct Step<'a> {
     /// The runs that did the steps before this one.
     pub done: &'a [&'a Run<'a>],
     pub standing_orders: &'a str,
-    /// The likest first.
-    pub like: Vec<&'static Example>,
-}
-
-pub fn warming_request() -> Request {
-    Request {
-        messages: vec![("system", SYSTEM.into()), ("user", String::new())],
-        fixed: 1,
-        ..Request::default()
-    }
+    pub found: Found,
 }
 
 impl Step<'_> {
-    /// A command to read a table's header, if this step needs its columns and has not seen them.
-    pub fn peek(&self) -> Option<String> {
-        let table = hints::table(self.clause, self.turn.place.listing)?;
-        let is_needed = self.examples(0).iter().any(|example| example.uses_columns());
-        let quoted = format!("'{}'", table.replace('\'', r"'\''"));
-        (is_needed && self.turn.runs_for(PEEK_REASON).is_empty())
-            .then(|| format!("head -n 1 -- {quoted}"))
+    /// A command, and its reason, to learn something that the step's own command depends on.
+    pub fn preliminary(&self) -> Option<(String, &'static str)> {
+        let is_first = |reason| self.turn.runs_for(reason).is_empty();
+        let uses_columns = self.found.distinct(4).iter().any(|example| example.uses_columns());
+        if let Some(table) = self.table().filter(|_| uses_columns && is_first(HEADER_REASON)) {
+            return Some((format!("head -n 1 -- {}", quoted(&table)), HEADER_REASON));
+        }
+        let (_, name) = self.missing_file().filter(|_| is_first(LOCATE_REASON))?;
+        Some((format!("find . -name {} -type f", quoted(name)), LOCATE_REASON))
     }
 
-    /// A command that passes the checks and has not been tried, if the model can find one.
+    /// A command that passes the checks and has not been tried, if there is one.
     pub async fn command(&self, session: &mut Session<'_>) -> Result<Option<String>> {
-        let tried = self.turn.runs_for(self.clause);
+        if let Some((run, name)) = self.missing_file() {
+            return Ok(self.located().map(|path| run.command.replacen(name, &quoted(path), 1)));
+        }
+        let items = self.items();
+        let tried = self.turn.runs_for(self.clause).pop();
+        let (examples, mut choices) = self.fillings(&items);
+        if let Some(run) = tried {
+            // An example that found nothing is believed; a second guess would be the wrong one.
+            if run.finding() == Finding::Nothing && choices.contains(&run.command) {
+                return Ok(None);
+            }
+            choices.retain(|choice| *choice != run.command);
+        }
+        if !choices.is_empty() {
+            return draft::choose(session, self, &examples, choices).await;
+        }
         // Where a command ran and did no good, one other idea is enough.
-        let attempts = if tried.is_empty() { 0..TRIES } else { 1..2 };
-        for attempt in attempts {
-            let examples = self.examples(attempt);
-            let Some(text) = session.draft(&self.request(examples, attempt)).await? else {
+        for attempt in if tried.is_some() { 0..1 } else { 0..DRAFTS } {
+            let examples = self.found.distinct(4 + attempt);
+            let Some(text) = draft::write(session, self, &examples, attempt).await? else {
                 continue;
             };
-            let text = check::avoiding_git_folder(&text, self.clause, self.turn.place.listing);
-            let is_new = !tried.iter().any(|run| run.command == text);
-            let command = Command::parse(&text).filter(|command| command.suits(self.clause));
-            if is_new && command.is_some() && !self.copies_from(examples, &text) {
+            let text = self.narrowed(&text);
+            if tried.is_none_or(|run| run.command != text)
+                && self.is_sound(&text, &items, &examples)
+            {
                 return Ok(Some(text));
             }
         }
         Ok(None)
     }
 
-    fn examples(&self, attempt: usize) -> &[&'static Example] {
-        &self.like[..self.like.len().min(EXAMPLES + attempt)]
+    /// Whether some example accounts for every word of the step.
+    pub fn is_routine(&self) -> bool {
+        let (items, least) = (self.items(), ALIKE.max(self.found.likeness() - CLOSE * 3.0));
+        let mut alike = self.found.ranked.iter().filter(|(likeness, _)| *likeness >= least);
+        alike.any(|(_, example)| {
+            adapt::fit(example, self.clause, &items).is_some_and(|fit| fit.penalty == 0.0)
+        })
     }
 
-    fn names(&self) -> Vec<String> {
-        hints::names(self.clause, self.turn.place.listing)
-    }
-
-    fn request(&self, examples: &[&Example], attempt: usize) -> Request {
-        let mut script = String::from("```bash\n");
-        // The likest comes last, where it is heeded most.
-        for example in examples.iter().rev() {
-            let _ = write!(script, "# {}\n{}\n\n", example.request(), example.command);
-        }
-        script += &self.earlier_steps();
-        let _ = writeln!(script, "# {}", self.comment());
-        let task = format!("{}\nWrite the commands.", one_line(self.standing_orders, 400));
-        Request {
-            messages: vec![
-                ("system", SYSTEM.into()),
-                ("user", task.trim().into()),
-                ("assistant", script),
-            ],
-            fixed: 1,
-            grammar: Some(GRAMMAR),
-            max_tokens: MAX_TOKENS,
-            attempt,
-        }
-    }
-
-    /// What "it" and "them" may refer to.
-    fn earlier_steps(&self) -> String {
-        let mut script = String::new();
-        let previous = self
-            .turn
-            .previous
-            .as_ref()
-            .filter(|_| self.done.is_empty() && wording::refers_back(self.clause));
-        if let Some((previous, command)) =
-            previous.and_then(|previous| Some((previous, previous.command.as_ref()?)))
-        {
-            let (question, answer) =
-                (one_line(previous.question, 200), one_line(previous.answer, 120));
-            let _ = write!(script, "# {question}\n{}\n# => {answer}\n\n", one_line(command, 300));
-        }
-        for run in self.done.iter().rev().take(2).rev() {
-            let _ = write!(script, "# {}\n{}\n\n", one_line(&run.reason, 200), run.command);
-        }
-        script
-    }
-
-    fn comment(&self) -> String {
-        let mut facts = self.names();
-        let header = self
-            .turn
-            .runs_for(PEEK_REASON)
-            .pop()
-            .filter(|_| hints::table(self.clause, self.turn.place.listing).is_some());
-        facts.extend(
-            header.into_iter().flat_map(|run| hints::columns(self.clause, &run.result.output)),
-        );
-        let failed = self.turn.runs_for(self.clause).pop();
-        facts.extend(
-            failed
-                .map(|_| "look in the subfolders too".to_owned())
-                .filter(|_| wording::is_question(self.clause)),
-        );
-        let request = wording::without_courtesy(self.clause).trim_end_matches(['?', '.']);
-        let comment = if facts.is_empty() {
-            request.to_owned()
-        } else {
-            format!("{request} ({})", facts.join(", "))
+    /// The examples that fit best, and all the commands that they give.
+    fn fillings(&self, items: &[Item]) -> (Vec<&'static Example>, Vec<String>) {
+        let least = ALIKE.max(self.found.likeness() - BEHIND_THE_LIKEST);
+        let is_safe = |likeness: f32, example: &Example| {
+            likeness >= self.found.likeness() - CLOSE * 2.0
+                || example.shares_verb(self.clause)
+                || !example.changes_things()
         };
-        one_line(&comment, usize::MAX)
-    }
-
-    /// Whether the command has a name that belongs to an example, and that the user never gave.
-    fn copies_from(&self, examples: &[&Example], command: &str) -> bool {
-        let known =
-            format!("{} {} {}", self.turn.question.text, self.comment(), self.earlier_steps())
-                .to_lowercase();
-        let is_foreign = |particular: &str| {
-            particular.len() > 2
-                && particular.contains(char::is_alphabetic)
-                && !known.contains(&particular.to_lowercase())
-        };
-        examples
+        let alike = self
+            .found
+            .ranked
             .iter()
-            .flat_map(|example| example.particulars())
-            .any(|own| is_foreign(own) && command.contains(own))
+            .filter(|(likeness, example)| *likeness >= least && is_safe(*likeness, example));
+        let mut fits: Vec<_> = alike
+            .filter_map(|(likeness, example)| {
+                let mut fit = adapt::fit(example, self.clause, items)?;
+                fit.commands.retain(|text| {
+                    Command::parse(text).is_some_and(|command| {
+                        command.suits(self.clause)
+                            && (command.changes_things() || !wording::wants_change(self.clause))
+                    })
+                });
+                (!fit.commands.is_empty()).then_some((
+                    likeness - fit.penalty,
+                    *example,
+                    fit.commands,
+                ))
+            })
+            .collect();
+        fits.sort_by(|left, right| right.0.total_cmp(&left.0));
+        let best = fits.first().map_or(0.0, |fit| fit.0);
+        fits.retain(|fit| fit.0 >= best - CLOSE);
+        let mut choices = Vec::new();
+        for command in fits.iter().flat_map(|fit| &fit.2).map(|command| self.narrowed(command)) {
+            choices.extend(
+                (choices.len() < MOST_CHOICES && !choices.contains(&command)).then_some(command),
+            );
+        }
+        (fits.iter().map(|fit| fit.1).take(3).collect(), choices)
     }
+
+    fn items(&self) -> Vec<Item> {
+        let mut items = items::of(self.clause, self.turn.place.listing, self.header());
+        let words = wording::words(self.clause);
+        let pronoun = words.iter().rposition(|word| wording::is_among(word, "it there that"));
+        if let Some((index, (name, is_folder))) = pronoun.zip(self.referent()) {
+            items.push(Item { is_needed: false, ..Item::referent(&name, is_folder, index) });
+        }
+        items
+    }
+
+    /// The file or folder that was last spoken of, and whether it is a folder.
+    fn referent(&self) -> Option<(String, bool)> {
+        if let Some(run) = self.done.last() {
+            let is_used =
+                |word: &&str| run.command.split([' ', '\'', '/']).skip(1).any(|own| own == *word);
+            let name = wording::words(&run.reason).into_iter().rfind(is_used)?;
+            return Some((name.into(), run.command.starts_with("mkdir")));
+        }
+        let previous = self.turn.previous.as_ref()?;
+        let only_file = |text| {
+            let mut files = wording::kinds(text, self.turn.place.listing);
+            files.retain(|(_, kind)| *kind == Kind::File);
+            files.dedup();
+            (files.len() == 1).then(|| (files[0].0.trim_matches('`').to_owned(), false))
+        };
+        only_file(previous.answer).or_else(|| only_file(previous.question))
+    }
+
+    /// Whether the model's own command can run, has the user's names, and has none of an example's.
+    fn is_sound(&self, text: &str, items: &[Item], examples: &[&Example]) -> bool {
+        let is_named =
+            |item: &&Item| item.is_needed && matches!(item.role, Role::File | Role::Quoted);
+        let asked = self.turn.question.text.to_lowercase();
+        let is_foreign = |own: &&str| {
+            own.len() > 2
+                && own.contains(char::is_alphabetic)
+                && !asked.contains(&own.to_lowercase())
+        };
+        let mut foreign =
+            examples.iter().flat_map(|example| example.particulars()).filter(is_foreign);
+        Command::parse(text).is_some_and(|command| command.suits(self.clause))
+            && items.iter().filter(is_named).all(|item| text.contains(&item.value))
+            && !foreign.any(|own| {
+                text.contains(own) && !self.turn.place.listing.iter().any(|name| name.contains(own))
+            })
+    }
+
+    fn narrowed(&self, command: &str) -> String {
+        check::avoiding_git_folder(command, self.clause, self.turn.place.listing)
+    }
+
+    fn table(&self) -> Option<String> {
+        hints::table(self.clause, self.turn.place.listing)
+    }
+
+    pub fn header(&self) -> Option<&str> {
+        let table = self.table()?;
+        let run = self
+            .turn
+            .runs_for(HEADER_REASON)
+            .into_iter()
+            .find(|run| run.command.contains(&table))?;
+        run.result.output.lines().next().filter(|_| run.finding() == Finding::Success)
+    }
+
+    /// The look that failed for want of a file that the user named, and that name.
+    fn missing_file(&self) -> Option<(&Run<'_>, &str)> {
+        let run = self.turn.runs_for(self.clause).pop().filter(|run| !run.changes_things())?;
+        let complaint =
+            Some(run.complaint()).filter(|complaint| complaint.contains("No such file"))?;
+        let is_missing = |(word, kind): &(&str, Kind)| {
+            *kind == Kind::File && !word.contains('/') && complaint.contains(word)
+        };
+        Some((run, wording::kinds(self.clause, &[]).into_iter().find(is_missing)?.0))
+    }
+
+    /// The one place where the missing file turned up.
+    fn located(&self) -> Option<&str> {
+        let run = self.turn.runs_for(LOCATE_REASON).pop()?;
+        Some(run.result.output.trim()).filter(|path| path.starts_with("./") && !path.contains('\n'))
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let mut quoted = Vec::new();
+    quote::if_needed(&mut quoted, text.as_bytes(), true);
+    String::from_utf8_lossy(&quoted).into_owned()
 }

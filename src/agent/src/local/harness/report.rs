@@ -1,12 +1,11 @@
 //! Telling the user what a command found or did, and nothing that it did not.
 
 use super::condense::one_line;
-use super::session::{Request, Session};
+use super::session::{Request, SYSTEM, Session};
 use super::turn::{Finding, Run};
 use super::wording;
 use crate::Result;
 
-const SYSTEM: &str = "Answer the question in one short sentence, using only the command's output.";
 const EXAMPLES: &[(&str, &str, &str)] = &[
     ("which video is the longest", "1.4G ./clips/tour.mkv", "clips/tour.mkv, at 1.4G."),
     ("how many tests are in suite.js", "37", "There are 37 tests in suite.js."),
@@ -17,6 +16,7 @@ const GRAMMAR: &str = r"start: /[^\n]+/";
 const LONGEST_RETOLD: usize = 60;
 const MOST_LINES: usize = 200;
 
+/// What the server should read before the first question comes.
 pub fn warming_request() -> Request {
     Request { max_tokens: 0, ..request("", "") }
 }
@@ -66,7 +66,7 @@ fn request(question: &str, output: &str) -> Request {
     }
     let fixed = messages.len();
     messages.push(asked(question, output));
-    Request { messages, fixed, grammar: Some(GRAMMAR), max_tokens: 50, attempt: 0 }
+    Request { messages, fixed, grammar: Some(GRAMMAR.into()), max_tokens: 50, attempt: 0 }
 }
 
 /// Whether the sentence has all that the output says, and no number or name from anywhere else.

@@ -9,7 +9,7 @@ use super::{hints, terms, wording};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-const FOUND: usize = 6;
+const FOUND: usize = 20;
 /// What a pair of neighbouring terms counts for, beside a single one.
 const PAIR_WEIGHT: f32 = 0.5;
 const SHARE_OF_MEANING: f32 = 0.6;
@@ -24,10 +24,24 @@ pub struct Place<'a> {
 }
 
 pub struct Found {
-    /// The likest first.
-    pub examples: Vec<&'static Example>,
-    /// That of the first, from 0 to 1.
-    pub likeness: f32,
+    /// The examples with their likeness from 0 to 1, the likest first.
+    pub ranked: Vec<(f32, &'static Example)>,
+}
+
+impl Found {
+    pub fn likeness(&self) -> f32 {
+        self.ranked.first().map_or(0.0, |(likeness, _)| *likeness)
+    }
+
+    /// The likest examples, each with a command of its own.
+    pub fn distinct(&self, count: usize) -> Vec<&'static Example> {
+        let mut distinct: Vec<&Example> = Vec::new();
+        for (_, example) in &self.ranked {
+            let is_new = distinct.iter().all(|own| own.command != example.command);
+            distinct.extend((is_new && distinct.len() < count).then_some(example));
+        }
+        distinct
+    }
 }
 
 /// TF-IDF weights, scaled to length one.
@@ -75,8 +89,7 @@ pub async fn find(request: &str, place: Place<'_>, encoder: &mut Encoder<'_>) ->
 
 fn rank(request: &str, place: Place, by_meaning: Option<&[f32]>) -> Found {
     let wanted = weigh(features(request, place.listing), &INDEX.rarity);
-    let wants_change = wording::is_order(request)
-        && !wording::opens_with(wording::without_courtesy(request), "count list print show tell");
+    let wants_change = wording::wants_change(request);
     let likeness = |index: usize, example: &Example| {
         let shared = wanted
             .iter()
@@ -91,17 +104,8 @@ fn rank(request: &str, place: Place, by_meaning: Option<&[f32]>) -> Found {
     let mut ranked: Vec<_> =
         examples::ALL.iter().enumerate().map(|(index, one)| (likeness(index, one), one)).collect();
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
-    let mut found = Found { examples: Vec::new(), likeness: 0.0 };
-    for (likeness, example) in ranked {
-        if found.examples.len() == FOUND {
-            break;
-        }
-        if !found.examples.iter().any(|own| own.repeats(example)) && example.can_serve(request) {
-            found.examples.push(example);
-            found.likeness = found.likeness.max(likeness);
-        }
-    }
-    found
+    let serving = ranked.into_iter().filter(|(_, example)| example.can_serve(request));
+    Found { ranked: serving.take(FOUND).collect() }
 }
 
 /// The share of the request's words that some example uses.
@@ -119,7 +123,7 @@ mod tests {
     fn commands(request: &str) -> Vec<&'static str> {
         let listing = ["build/".to_owned()];
         let found = rank(request, Place { listing: &listing, in_repository: false }, None);
-        found.examples.iter().map(|example| example.command).collect()
+        found.distinct(9).iter().map(|example| example.command).collect()
     }
 
     #[test]

@@ -8,13 +8,16 @@ use aish_protocol::Usage;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
+/// Requests for a command and for a sentence begin alike, so that one kept prefix serves both.
+pub const SYSTEM: &str = "You are an expert in the Linux shell. You reply with just one bash command, or, given its output, with one short sentence.";
+
 #[derive(Default)]
 pub struct Request {
     /// Roles and texts. A last one from the assistant is continued.
     pub messages: Vec<(&'static str, String)>,
     /// How many of them never change, so that the server need read them only once.
     pub fixed: usize,
-    pub grammar: Option<&'static str>,
+    pub grammar: Option<String>,
     pub max_tokens: usize,
     /// Zero takes the likeliest reply; each further try samples another.
     pub attempt: usize,

@@ -8,6 +8,23 @@ const FILLERS: &str = "a an the of for is are was were be been do does did there
     i we you our please can could would tell give here have has had any some at on by and or so get got just \
     current currently what which whats s in";
 
+const IDIOMS: &[(&str, &str)] = &[
+    ("number of ", "count "),
+    ("n't ", " not "),
+    ("most recently", "newest"),
+    ("most recent", "newest"),
+    ("upper case", "uppercase"),
+    ("lower case", "lowercase"),
+    ("read only", "read-only"),
+    ("read-only", "readonly"),
+    (" folders", " subfolders"),
+    (" directories", " subfolders"),
+    (" + ", " plus "),
+    (" - ", " minus "),
+    (" * ", " times "),
+    (" / ", " divided "),
+];
+
 /// Each word's stem, to the stem of the first word on its line.
 static SYNONYMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     let group = |line: &'static str| {
@@ -19,7 +36,9 @@ static SYNONYMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
 
 /// Names and numbers count only by their kind, so that a request finds the examples of its shape.
 pub fn of(sentence: &str, listing: &[String]) -> Vec<String> {
-    let sentence = wording::without_courtesy(sentence);
+    let idiomatic = wording::without_courtesy(sentence).to_owned();
+    let sentence =
+        &IDIOMS.iter().fold(idiomatic, |sentence, (idiom, word)| sentence.replace(idiom, word));
     let mut terms = Vec::new();
     terms.extend(wording::is_question(sentence).then(|| "QUESTION".to_owned()));
     terms.extend(wording::opens_with(sentence, "is are does do").then(|| "WHETHER".to_owned()));
@@ -33,7 +52,11 @@ pub fn of(sentence: &str, listing: &[String]) -> Vec<String> {
             }
             Kind::Folder => terms.push("FOLDER".into()),
             Kind::Extension(_) => terms.push("EXTENSION".into()),
-            Kind::Number => terms.push("NUMBER".into()),
+            Kind::Number(digits) => {
+                terms.push("NUMBER".into());
+                let unit = word.strip_prefix(&digits).unwrap_or_default();
+                terms.extend(plain(if unit == "%" { "percent" } else { unit }));
+            }
             Kind::Quoted => {}
         }
     }

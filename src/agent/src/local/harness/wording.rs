@@ -19,11 +19,11 @@ const EXTENSIONS: &str = "bak c cfg conf cpp css csv gif go gz h htm html ini ja
     pdf png py pyc rb rs sh sql svg swp tmp toml ts tsv txt xml yaml yml zip";
 const KINDS_OF_FILE: &str =
     "file files script scripts code source image images photos documents ones";
-const VERBS: &str = "add append archive back change chmod clear combine commit compress convert copy count create \
+const VERBS: &str = "add append archive back bump change clean duplicate fix give link turn update wipe chmod clear combine commit compress convert copy count create \
     delete empty extract gzip insert list make merge move print push put remove rename replace run save set show \
     sort stage switch tag tell unpack unzip write zip";
-const NUMBERS: &str =
-    "two three four five six seven eight nine ten second third fourth fifth tenth";
+const CARDINALS: &str = "two three four five six seven eight nine ten";
+const ORDINALS: &str = "second third fourth fifth sixth seventh eighth ninth tenth";
 const QUESTION_WORDS: &str =
     "what whats what's which who whose when where how is are does do did was were has have";
 const BACK_REFERENCES: &str = "it its them they their that those result results";
@@ -35,7 +35,8 @@ pub enum Kind {
     Folder,
     /// As in "the log files" or "*.log".
     Extension(String),
-    Number,
+    /// With its digits.
+    Number(String),
     Quoted,
 }
 
@@ -55,6 +56,11 @@ pub fn words(sentence: &str) -> Vec<&str> {
     words
 }
 
+/// Where one of its [`words`] begins in the sentence.
+pub fn offset(sentence: &str, word: &str) -> usize {
+    word.as_ptr() as usize - sentence.as_ptr() as usize
+}
+
 /// The words, each with its kind.
 pub fn kinds<'a>(sentence: &'a str, listing: &[String]) -> Vec<(&'a str, Kind)> {
     let words = words(sentence);
@@ -68,22 +74,33 @@ pub fn kind(word: &str, next: Option<&str>, listing: &[String]) -> Kind {
     let word = word.trim_matches(['"', '\'', '`']);
     let lower = word.to_lowercase();
     let is_listed = |ending| listing.iter().any(|name| name.strip_suffix(ending) == Some(word));
-    let digits = lower.trim_end_matches(char::is_alphabetic);
-    if digits.starts_with(|one: char| one.is_ascii_digit()) && digits.parse::<f64>().is_ok()
-        || is_among(word, NUMBERS)
-    {
-        Kind::Number
+    if let Some(digits) = number(&lower).filter(|_| !is_listed("") && !is_listed("/")) {
+        Kind::Number(digits)
     } else if let Some(extension) = extension(&lower, next, listing).filter(|_| !is_listed("")) {
         Kind::Extension(extension)
     } else if word.len() > 1 && word.ends_with('/') || is_listed("/") {
         Kind::Folder
     } else if is_listed("") || looks_like_file(word) {
         Kind::File
+    } else if word.contains('/') && word.len() > 1 && !quoted && !word.contains("://") {
+        Kind::Folder
     } else if quoted {
         Kind::Quoted
     } else {
         Kind::Plain
     }
+}
+
+/// The digits of "12", "10MB", "404s", "15%" or "third".
+fn number(word: &str) -> Option<String> {
+    let spelt = |list: &str| {
+        list.split(' ').position(|own| own == word).map(|index| (index + 2).to_string())
+    };
+    let digits = word.trim_end_matches(|one: char| one.is_alphabetic() || one == '%');
+    let is_numeric = digits.starts_with(|one: char| one.is_ascii_digit())
+        && !digits.ends_with('.')
+        && digits.parse::<f64>().is_ok();
+    spelt(CARDINALS).or_else(|| spelt(ORDINALS)).or_else(|| is_numeric.then(|| digits.into()))
 }
 
 fn extension(word: &str, next: Option<&str>, listing: &[String]) -> Option<String> {
@@ -106,7 +123,7 @@ fn looks_like_file(word: &str) -> bool {
     let Some((name, extension)) = word.rsplit_once('.') else { return false };
     let is_extension =
         extension.starts_with(char::is_alphabetic) && extension.chars().all(char::is_alphanumeric);
-    is_extension && !name.contains([' ', '@']) && !name.contains("://")
+    is_extension && name != "tar" && !name.contains('@') && !name.contains("://")
 }
 
 pub fn is_among(word: &str, list: &str) -> bool {
@@ -151,6 +168,15 @@ pub fn is_order(sentence: &str) -> bool {
     opens_with(without_courtesy(sentence), VERBS)
 }
 
+/// Whether the sentence orders a change, and not a look.
+pub fn wants_change(sentence: &str) -> bool {
+    is_order(sentence)
+        && !opens_with(
+            without_courtesy(sentence),
+            "add count extract give list print run show sort tell",
+        )
+}
+
 pub fn opens_with(sentence: &str, list: &str) -> bool {
     words(sentence).first().is_some_and(|first| is_among(first, list))
 }
@@ -165,7 +191,7 @@ pub fn refers_back(sentence: &str) -> bool {
 /// Splits a request into the steps that each take a command.
 pub fn clauses(request: &str) -> Vec<&str> {
     let words = words(request);
-    let offset = |word: &str| word.as_ptr() as usize - request.as_ptr() as usize;
+    let offset = |word: &str| offset(request, word);
     let mut clauses = Vec::new();
     let mut start = 0;
     for (index, word) in words.iter().enumerate().skip(1) {
@@ -194,12 +220,13 @@ fn is_step(before: &str, after: &str) -> bool {
         opens_with(before, "find search look take get count list sort extract combine filter run");
     let passes_on =
         opens_with(after, "save write put tell show") || mentions(after, BACK_REFERENCES);
+    let saves_result = opens_with(after, "save store") && !opens_with(before, "create make");
     let is_whole = is_order(before) || is_question(before) || only_looks;
     begins
         && is_whole
         && words(before).len() > 1
         && words(after).len() > 1
-        && !(only_looks && passes_on)
+        && !(only_looks && passes_on || saves_result)
 }
 
 #[cfg(test)]
@@ -239,6 +266,6 @@ mod tests {
         assert_eq!(kind("Python", "files"), Kind::Extension("py".into()));
         assert_eq!(kind("dat", "files"), Kind::Extension("dat".into()));
         assert_eq!(kind("python", "is"), Kind::Plain);
-        assert_eq!(kind("10MB", "x"), Kind::Number);
+        assert_eq!(kind("10MB", "x"), Kind::Number("10".into()));
     }
 }
