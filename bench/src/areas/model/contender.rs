@@ -38,7 +38,11 @@ impl Contender {
     /// Downloads and warms the model.
     pub fn start(aish: PathBuf, scratch: &Path) -> Result<Contender> {
         let contender = Contender { aish, scratch: scratch.to_owned() };
-        let first = contender.aish(scratch).args(["--ask", "what year is it"]).stdout(Stdio::null()).status()?;
+        let first = contender
+            .aish(scratch)
+            .args(["--ask", "what year is it"])
+            .stdout(Stdio::null())
+            .status()?;
         ensure!(first.success(), "the local model does not answer");
         Ok(contender)
     }
@@ -46,7 +50,10 @@ impl Contender {
     pub fn ask(&self, request: &str, folder: &Path) -> Result<Answer> {
         let (started, spent) = (Instant::now(), self.server_time()?);
         let mut command = self.aish(folder);
-        command.args(["--mode", "yolo", "--ask", request]).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(["--mode", "yolo", "--ask", request])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn()?;
         let mut answer = Answer::default();
         for line in BufReader::new(child.stderr.take().context("no pipe")?).lines() {
@@ -58,30 +65,47 @@ impl Contender {
         answer.text = String::from_utf8_lossy(&output.stdout).into_owned();
         answer.transcript += &answer.text;
         let server_time = self.server_time()?.saturating_sub(spent);
-        Ok(Answer { succeeded: output.status.success(), elapsed: started.elapsed(), server_time, ..answer })
+        Ok(Answer {
+            succeeded: output.status.success(),
+            elapsed: started.elapsed(),
+            server_time,
+            ..answer
+        })
     }
 
     /// One request with no examples or checks. A command's output is taken for the answer.
     pub fn ask_plainly(&self, request: &str, folder: &Path) -> Result<Answer> {
         let model = self.call("models", None)?["data"][0]["id"].clone();
         let messages = json!([{"role": "system", "content": PLAIN_PROMPT}, {"role": "user", "content": request}]);
-        let reply = self.call("chat/completions", Some(json!({"model": model, "messages": messages, "max_tokens": 60})))?;
+        let reply = self.call(
+            "chat/completions",
+            Some(json!({"model": model, "messages": messages, "max_tokens": 60})),
+        )?;
         let said = reply["choices"][0]["message"]["content"].as_str().context("no reply")?;
         let block = said.split("```").nth(1).and_then(|block| Some(block.split_once('\n')?.1));
         let text = match block {
             Some(script) => {
                 let mut command = self.aish(folder);
-                let output = command.args(["--profile", "workdir", "--no-network", "-c"]).arg(script).output()?;
+                let output = command
+                    .args(["--profile", "workdir", "--no-network", "-c"])
+                    .arg(script)
+                    .output()?;
                 String::from_utf8_lossy(&output.stdout).into_owned()
             }
             None => said.to_owned(),
         };
-        Ok(Answer { transcript: format!("{}\n", said.trim()), text, succeeded: true, ..Answer::default() })
+        Ok(Answer {
+            transcript: format!("{}\n", said.trim()),
+            text,
+            succeeded: true,
+            ..Answer::default()
+        })
     }
 
     pub fn peak_memory(&self) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.server()?))?;
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak")?;
+        let line =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak")?;
         Ok(line.trim().trim_end_matches(" kB").parse::<u64>()? * 1024)
     }
 
@@ -103,7 +127,9 @@ impl Contender {
         let mut curl = Command::new("curl");
         curl.args(["--silent", "--noproxy", "*", "--unix-socket"]).arg(self.socket());
         curl.args(body.into_iter().flat_map(|body| ["--json".to_owned(), body.to_string()]));
-        Ok(serde_json::from_slice(&curl.arg(format!("http://localhost/v1/{path}")).output()?.stdout)?)
+        Ok(serde_json::from_slice(
+            &curl.arg(format!("http://localhost/v1/{path}")).output()?.stdout,
+        )?)
     }
 
     fn socket(&self) -> PathBuf {

@@ -25,26 +25,39 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let half = |unseen| tasks.iter().filter(|task| task.unseen == unseen).collect::<Vec<_>>();
     let mut answers = Vec::new();
     for (label, tasks) in [("tuning", half(false)), ("unseen", half(true)), ("plain", half(true))] {
-        let wanted = |task: &&&Task| bench.wants(&format!("{label} {} {}", task.area.name, task.request));
+        let wanted =
+            |task: &&&Task| bench.wants(&format!("{label} {} {}", task.area.name, task.request));
         let chosen: Vec<_> = tasks.iter().filter(wanted).collect();
         let mut right = 0;
         for task in &chosen {
             let attempt = if label == "plain" { Contender::ask_plainly } else { Contender::ask };
-            let (passed, answer) = task.judge(bench.scratch(), |folder| attempt(&contender, task.request, folder))?;
-            eprintln!("{} {label}: {}\n{}", if passed { "right" } else { "WRONG" }, task.request, answer.transcript);
+            let (passed, answer) =
+                task.judge(bench.scratch(), |folder| attempt(&contender, task.request, folder))?;
+            eprintln!(
+                "{} {label}: {}\n{}",
+                if passed { "right" } else { "WRONG" },
+                task.request,
+                answer.transcript
+            );
             right += usize::from(passed);
             answers.extend((label != "plain").then_some(answer));
         }
         let score = format!("{label}: {right} of {} tasks are right", chosen.len());
         if label == "unseen" && chosen.len() == tasks.len() {
-            bench.need(right as f64 >= NEEDED_SHARE * tasks.len() as f64, score + ", and 80% are needed");
+            bench.need(
+                right as f64 >= NEEDED_SHARE * tasks.len() as f64,
+                score + ", and 80% are needed",
+            );
         } else if !chosen.is_empty() {
             bench.note(format!("- {score}"));
         }
     }
     report_costs(bench, &answers);
     let peak = contender.peak_memory()?;
-    bench.need(peak < MOST_MEMORY, format!("the server stays under 3.5 GB (its peak is {:.2} GB)", peak as f64 / 1e9));
+    bench.need(
+        peak < MOST_MEMORY,
+        format!("the server stays under 3.5 GB (its peak is {:.2} GB)", peak as f64 / 1e9),
+    );
     Ok(())
 }
 
@@ -61,7 +74,8 @@ fn report_costs(bench: &mut Bench, answers: &[Answer]) {
         ("a one-command task is answered", median(|answer| answer.elapsed), WHOLE_TASK),
     ] {
         if let Some(time) = time {
-            bench.need(time <= limit, format!("{what} within {limit:?} (the median is {time:.1?})"));
+            bench
+                .need(time <= limit, format!("{what} within {limit:?} (the median is {time:.1?})"));
         }
     }
     if let Some(time) = median(|answer| answer.server_time) {

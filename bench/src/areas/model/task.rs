@@ -59,19 +59,32 @@ pub fn all() -> Vec<Task> {
     let of_area = |area: &'static Area| {
         let blocks = area.tasks.strip_prefix("? ").unwrap_or_default().split("\n? ");
         let pairs = blocks.filter_map(|block| block.split_once('\n')).enumerate();
-        pairs.map(move |(index, (request, check))| Task { area, request, check, unseen: index % 2 == 1 })
+        pairs.map(move |(index, (request, check))| Task {
+            area,
+            request,
+            check,
+            unseen: index % 2 == 1,
+        })
     };
     AREAS.iter().flat_map(of_area).collect()
 }
 
 impl Task {
     /// Makes a fresh fixture, has `attempt` work in it, and says whether the task was done.
-    pub fn judge(&self, scratch: &Path, attempt: impl FnOnce(&Path) -> Result<Answer>) -> Result<(bool, Answer)> {
+    pub fn judge(
+        &self,
+        scratch: &Path,
+        attempt: impl FnOnce(&Path) -> Result<Answer>,
+    ) -> Result<(bool, Answer)> {
         let parent = TempDir::new_in(scratch)?;
         let folder = parent.path().join("project");
         fs::create_dir(&folder)?;
         let shell = |script: &str, answer: &str| -> Result<Output> {
-            Ok(Command::new("sh").args(["-c", script]).env("ANSWER", answer).current_dir(&folder).output()?)
+            Ok(Command::new("sh")
+                .args(["-c", script])
+                .env("ANSWER", answer)
+                .current_dir(&folder)
+                .output()?)
         };
         let setup = shell(&format!("set -e\n{}", self.area.fixture), "")?;
         ensure!(setup.status.success(), "no fixture: {}", String::from_utf8_lossy(&setup.stderr));
@@ -93,7 +106,9 @@ mod tests {
         let tasks = all();
         assert_eq!((tasks.len(), tasks.iter().filter(|task| task.unseen).count()), (120, 60));
         for task in tasks {
-            let idle = |_: &Path| Ok(Answer { text: "Done.".into(), succeeded: true, ..Answer::default() });
+            let idle = |_: &Path| {
+                Ok(Answer { text: "Done.".into(), succeeded: true, ..Answer::default() })
+            };
             assert!(!task.judge(scratch.path(), idle).unwrap().0, "{}", task.request);
         }
     }

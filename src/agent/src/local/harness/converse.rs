@@ -22,7 +22,8 @@ pub async fn answer(
     request: &str,
     material: Option<&str>,
 ) -> Result<Reply> {
-    let system = format!("{SYSTEM}\n{}", cut(prompt.standing_orders, 400));
+    let notes = if material.is_none() { cut(turn.notes(), 500) } else { "" };
+    let system = format!("{SYSTEM}\n{}\n{notes}", cut(prompt.standing_orders, 400));
     let mut messages = vec![("system", system.trim().to_owned())];
     if let Some(previous) =
         turn.previous.as_ref().filter(|_| material.is_none() && wording::refers_back(request))

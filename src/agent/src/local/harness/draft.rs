@@ -80,7 +80,7 @@ fn messages(step: &Step, examples: &[&Example]) -> Vec<(&'static str, String)> {
         .rev()
         .map(|example| (example.request(), example.command.to_owned()))
         .collect();
-    let mut facts = hints::names(step.clause, step.turn.place.listing);
+    let mut facts = hints::names(step.clause, step.turn.place().listing);
     let previous = step
         .turn
         .previous
@@ -103,7 +103,7 @@ fn messages(step: &Step, examples: &[&Example]) -> Vec<(&'static str, String)> {
     } else {
         format!("{request} ({})", facts.join(", "))
     };
-    let system = format!("{SYSTEM} {}", one_line(step.standing_orders, 400));
+    let system = format!("{SYSTEM} {}", one_line(step.turn.standing_orders, 400));
     let mut messages = vec![("system", system.trim_end().to_owned())];
     messages.extend(
         pairs.into_iter().flat_map(|(asked, command)| [("user", asked), ("assistant", command)]),

@@ -4,13 +4,14 @@ use super::meaning::Encoder;
 use super::plan::Step;
 use super::turn::Turn;
 use super::wording::{self, Kind, mentions, opens_with};
-use super::{hints, retrieve};
+use super::{hints, retrieve, terms};
 
 /// A longer request is a text to discuss, not an order that one command could carry out.
 const LONGEST_ORDER: usize = 1000;
 /// A request that names nothing here is about the world, unless an example is this much like it.
 const ALIKE: f32 = 0.5;
 const ALIKE_ORDER: f32 = 0.4;
+const ALIKE_DESPITE_MEMORY: f32 = 0.75;
 
 const THIS_REPOSITORY: &str =
     "git tree staged uncommitted untracked tag origin remote stash contributor";
@@ -39,12 +40,12 @@ pub async fn wants_words(turn: &Turn<'_>, encoder: &mut Encoder<'_>) -> bool {
     if let Some(verdict) = by_wording(turn, request) {
         return verdict;
     }
-    let found = retrieve::find(request, turn.place, encoder).await;
+    let step = Step::new(turn, request, &[], encoder).await;
     if wording::wants_change(request) {
-        return found.likeness() < ALIKE_ORDER;
+        return step.found.likeness() < ALIKE_ORDER;
     }
-    found.likeness() < ALIKE
-        || !Step { turn, clause: request, done: &[], standing_orders: "", found }.is_routine()
+    let needed = if may_be_remembered(turn, request) { ALIKE_DESPITE_MEMORY } else { ALIKE };
+    step.found.likeness() < needed || !step.is_routine()
 }
 
 /// The verdict, where the words alone settle it.
@@ -52,7 +53,7 @@ fn by_wording(turn: &Turn, request: &str) -> Option<bool> {
     if turn.question.material.is_some() || request.len() > LONGEST_ORDER {
         return Some(true);
     }
-    let listing = turn.place.listing;
+    let listing = turn.place().listing;
     let kinds = wording::kinds(request, listing);
     let names_files = kinds.iter().any(|(_, kind)| matches!(kind, Kind::File | Kind::Folder));
     let lower = request.to_lowercase();
@@ -69,14 +70,24 @@ fn by_wording(turn: &Turn, request: &str) -> Option<bool> {
         );
     }
     let follows_command = turn.previous.as_ref().is_some_and(|previous| previous.command.is_some());
+
     let is_local = names_files
         || implies_files
         || mentions(request, THIS_MACHINE)
-        || turn.place.in_repository && mentions(request, THIS_REPOSITORY)
+        || turn.place().in_repository && mentions(request, THIS_REPOSITORY)
         || [" i have", "did i ", "have i "].iter().any(|phrase| lower.contains(phrase))
         || kinds.iter().any(|(_, kind)| matches!(kind, Kind::Extension(_)))
         || follows_command && wording::refers_back(request);
-    is_local.then_some(false)
+    (is_local && (names_files || !may_be_remembered(turn, request))).then_some(false)
+}
+
+/// Whether it asks about the user, in a word that no example has but a memory does.
+fn may_be_remembered(turn: &Turn, request: &str) -> bool {
+    let notes = terms::plain(turn.notes());
+    let is_noted = |term: &String| notes.contains(term) && retrieve::familiarity(term) == 0.0;
+    wording::is_question(request)
+        && mentions(request, "my i our")
+        && terms::plain(request).iter().any(is_noted)
 }
 
 fn is_about_meaning(request: &str) -> bool {

@@ -19,6 +19,7 @@ pub enum Role {
     Phrase,
 }
 
+#[derive(Clone)]
 pub struct Item {
     pub role: Role,
     /// As the user wrote it.
@@ -50,7 +51,9 @@ impl Item {
 
     /// What "it" stands for in the word at `index`.
     pub fn referent(name: &str, is_folder: bool, index: usize) -> Item {
-        Item::new(if is_folder { Role::Folder } else { Role::File }, name, name, index..index + 1)
+        let role = if is_folder { Role::Folder } else { Role::File };
+        // Not every "it" is a file.
+        Item { is_needed: false, exists: true, ..Item::new(role, name, name, index..index + 1) }
     }
 
     pub fn overlaps(&self, other: &Item) -> bool {

@@ -8,6 +8,7 @@ mod check;
 mod condense;
 mod converse;
 mod draft;
+mod errand;
 mod examples;
 mod hints;
 mod intent;
@@ -15,6 +16,7 @@ mod items;
 mod meaning;
 mod plan;
 mod quoting;
+mod referent;
 mod refine;
 mod report;
 mod retrieve;
@@ -42,7 +44,9 @@ pub async fn step(mut session: Session<'_>, prompt: &Prompt<'_>) -> Result<Reply
             "the local model cannot see images; choose another backend with :backend".into()
         );
     }
-    let reply = if turn.runs.is_empty()
+    let reply = if let Some(call) = errand::call(prompt, &turn) {
+        errand::step(&mut session, prompt, &turn, call).await?
+    } else if turn.runs.is_empty()
         && (!turn::can_run_commands(prompt)
             || intent::wants_words(&turn, &mut session.encoder).await)
     {
@@ -62,9 +66,7 @@ async fn act(session: &mut Session<'_>, prompt: &Prompt<'_>, turn: &Turn<'_>) ->
             && runs.last().is_none_or(|run| can_be_repaired(run))
             && !prompt.must_answer
         {
-            let found = retrieve::find(clause, turn.place, &mut session.encoder).await;
-            let step =
-                Step { turn, clause, done: &done, standing_orders: prompt.standing_orders, found };
+            let step = Step::new(turn, clause, &done, &mut session.encoder).await;
             let call = match step.preliminary() {
                 Some((command, reason)) => Some(turn::call(&command, reason)),
                 None => step.command(session).await?.map(|command| turn::call(&command, clause)),

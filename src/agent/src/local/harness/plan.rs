@@ -3,11 +3,12 @@
 use super::check::{self, Command};
 use super::examples::Example;
 use super::items::{self, Item, Role};
-use super::retrieve::Found;
+use super::meaning::Encoder;
+use super::retrieve::{self, Found};
 use super::session::Session;
 use super::turn::{Finding, Run, Turn};
 use super::wording::{self, Kind};
-use super::{adapt, draft, hints};
+use super::{adapt, draft, hints, referent};
 use crate::Result;
 use aish_syntax::quote;
 
@@ -28,11 +29,27 @@ pub struct Step<'a> {
     pub clause: &'a str,
     /// The runs that did the steps before this one.
     pub done: &'a [&'a Run<'a>],
-    pub standing_orders: &'a str,
+    referent: Option<Item>,
     pub found: Found,
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
+    pub async fn new(
+        turn: &'a Turn<'a>,
+        clause: &'a str,
+        done: &'a [&'a Run<'a>],
+        encoder: &mut Encoder<'_>,
+    ) -> Step<'a> {
+        let referent = referent::of(turn, clause, done.last().copied());
+        let mut words: Vec<_> = wording::words(clause).into_iter().map(str::to_owned).collect();
+        if let Some(item) = &referent {
+            words[item.span.start] =
+                format!("{}{}", item.value, if item.role == Role::Folder { "/" } else { "" });
+        }
+        let found = retrieve::find(&words.join(" "), turn.place(), encoder).await;
+        Step { turn, clause, done, referent, found }
+    }
+
     /// A command, and its reason, to learn something that the step's own command depends on.
     pub fn preliminary(&self) -> Option<(String, &'static str)> {
         let is_first = |reason| self.turn.runs_for(reason).is_empty();
@@ -129,31 +146,9 @@ impl Step<'_> {
     }
 
     fn items(&self) -> Vec<Item> {
-        let mut items = items::of(self.clause, self.turn.place.listing, self.header());
-        let words = wording::words(self.clause);
-        let pronoun = words.iter().rposition(|word| wording::is_among(word, "it there that"));
-        if let Some((index, (name, is_folder))) = pronoun.zip(self.referent()) {
-            items.push(Item { is_needed: false, ..Item::referent(&name, is_folder, index) });
-        }
+        let mut items = items::of(self.clause, self.turn.place().listing, self.header());
+        items.extend(self.referent.clone());
         items
-    }
-
-    /// The file or folder that was last spoken of, and whether it is a folder.
-    fn referent(&self) -> Option<(String, bool)> {
-        if let Some(run) = self.done.last() {
-            let is_used =
-                |word: &&str| run.command.split([' ', '\'', '/']).skip(1).any(|own| own == *word);
-            let name = wording::words(&run.reason).into_iter().rfind(is_used)?;
-            return Some((name.into(), run.command.starts_with("mkdir")));
-        }
-        let previous = self.turn.previous.as_ref()?;
-        let only_file = |text| {
-            let mut files = wording::kinds(text, self.turn.place.listing);
-            files.retain(|(_, kind)| *kind == Kind::File);
-            files.dedup();
-            (files.len() == 1).then(|| (files[0].0.trim_matches('`').to_owned(), false))
-        };
-        only_file(previous.answer).or_else(|| only_file(previous.question))
     }
 
     /// Whether the model's own command can run, has the user's names, and has none of an example's.
@@ -171,16 +166,17 @@ impl Step<'_> {
         Command::parse(text).is_some_and(|command| command.suits(self.clause))
             && items.iter().filter(is_named).all(|item| text.contains(&item.value))
             && !foreign.any(|own| {
-                text.contains(own) && !self.turn.place.listing.iter().any(|name| name.contains(own))
+                text.contains(own)
+                    && !self.turn.place().listing.iter().any(|name| name.contains(own))
             })
     }
 
     fn narrowed(&self, command: &str) -> String {
-        check::avoiding_git_folder(command, self.clause, self.turn.place.listing)
+        check::avoiding_git_folder(command, self.clause, self.turn.place().listing)
     }
 
     fn table(&self) -> Option<String> {
-        hints::table(self.clause, self.turn.place.listing)
+        hints::table(self.clause, self.turn.place().listing)
     }
 
     pub fn header(&self) -> Option<&str> {

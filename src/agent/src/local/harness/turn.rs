@@ -2,17 +2,21 @@
 
 use super::check::Command;
 use super::retrieve::Place;
+use super::wording;
 use crate::conversation::{Call, Message, Prompt};
 use aish_protocol::{Context, Outcome, Question, ToolResult};
 use serde_json::json;
 use std::path::Path;
 
+const MOST_WORDS: usize = 200;
 const RUN_COMMAND: &str = "run_command";
 
 pub struct Turn<'a> {
     pub question: &'a Question,
     pub context: Option<&'a Context>,
-    pub place: Place<'a>,
+    /// The names in the directory, and any others that the request has and that exist.
+    listing: Vec<String>,
+    pub standing_orders: &'a str,
     pub runs: Vec<Run<'a>>,
     /// The turn before this one.
     pub previous: Option<Exchange<'a>>,
@@ -54,18 +58,47 @@ impl<'a> Turn<'a> {
             },
         });
         let context = prompt.context();
-        let place = context.map_or_else(Place::default, |context| Place {
-            listing: &context.listing,
-            in_repository: Path::new(&context.directory)
-                .ancestors()
-                .any(|folder| folder.join(".git").exists()),
-        });
-        Some(Turn { question, context, place, runs: runs(since), previous })
+        let listing = context.map(|context| names(context, &question.text)).unwrap_or_default();
+        Some(Turn {
+            question,
+            context,
+            listing,
+            standing_orders: prompt.standing_orders,
+            runs: runs(since),
+            previous,
+        })
+    }
+
+    pub fn place(&self) -> Place<'_> {
+        let mut folders =
+            self.context.into_iter().flat_map(|context| Path::new(&context.directory).ancestors());
+        Place {
+            listing: &self.listing,
+            in_repository: folders.any(|folder| folder.join(".git").exists()),
+        }
+    }
+
+    /// The memories and skills that match the question.
+    pub fn notes(&self) -> &str {
+        self.context.map_or("", |context| &context.notes)
     }
 
     pub fn runs_for(&self, reason: &str) -> Vec<&Run<'a>> {
         self.runs.iter().filter(|run| run.reason == reason).collect()
     }
+}
+
+/// The listing has only the first names of a large directory, and no paths.
+fn names(context: &Context, request: &str) -> Vec<String> {
+    let mut names = context.listing.clone();
+    for word in wording::words(request).into_iter().take(MOST_WORDS).chain([".git"]) {
+        let name = word.trim_matches(['"', '\'', '`']).trim_end_matches('/');
+        let found =
+            Path::new(&context.directory).join(name).metadata().ok().filter(|_| !name.is_empty());
+        let name = found.map(|found| format!("{name}{}", if found.is_dir() { "/" } else { "" }));
+        names.extend(name.filter(|name| !names.contains(name)));
+    }
+    names
 }
 
 pub fn call(command: &str, reason: &str) -> Call {
@@ -136,7 +169,10 @@ impl Run<'_> {
                 || command.as_ref().is_some_and(|command| command.runs(name))
         };
         let lines = self.result.output.lines().filter(|line| !line.trim().is_empty());
-        lines.partition(|line| line.split_once(": ").is_some_and(|(name, _)| is_speaker(name)))
+        // `mkdir -v` reports a success in the form of an error.
+        let is_complaint =
+            |(name, said): (&str, &str)| is_speaker(name) && !said.starts_with("created ");
+        lines.partition(|line| line.split_once(": ").is_some_and(is_complaint))
     }
 }
 
@@ -161,5 +197,9 @@ mod tests {
         );
         assert_eq!(finding("bash a.sh", Failed, "half done\n"), Finding::Error);
         assert_eq!(finding("touch a", Succeeded, ""), Finding::Success);
+        assert_eq!(
+            finding("mkdir -v a", Succeeded, "mkdir: created directory 'a'\n"),
+            Finding::Success
+        );
     }
 }

@@ -150,14 +150,19 @@ pub fn without_courtesy(sentence: &str) -> &str {
         "first ",
         "now ",
     ];
-    let sentence = sentence.trim();
-    let opens = |opening: &&str| {
-        sentence.get(..opening.len()).is_some_and(|own| own.eq_ignore_ascii_case(opening))
-    };
-    openings
-        .into_iter()
-        .find(opens)
-        .map_or(sentence, |opening| without_courtesy(&sentence[opening.len()..]))
+    let mut sentence = sentence.trim();
+    while let Some(rest) = after_opening(sentence, &openings) {
+        sentence = rest.trim_start();
+    }
+    sentence
+}
+
+/// What follows the first of the openings with which the sentence begins.
+pub fn after_opening<'a>(sentence: &'a str, openings: &[&str]) -> Option<&'a str> {
+    openings.iter().find_map(|opening| {
+        let (start, rest) = sentence.split_at_checked(opening.len())?;
+        start.eq_ignore_ascii_case(opening).then_some(rest)
+    })
 }
 
 pub fn is_question(sentence: &str) -> bool {

@@ -1,0 +1,6 @@
+//! The `local` backend through the real `aish`, with a hub and a model server of the tests' own.
+//! The real server has its tests in src/model.
+
+mod downloads;
+mod harness;
+mod install;
