@@ -368,8 +368,14 @@ pub(crate) fn open_script(path: &[u8]) -> Result<(Vec<u8>, Feed), Errno> {
             if text.len() != status.st_size as usize {
                 fd::read_to_end(file.as_raw_fd(), &mut text)?;
             }
-            Ok((text, Feed::Nothing))
+            if is_binary(&text) { Err(Errno::ENOEXEC) } else { Ok((text, Feed::Nothing)) }
         }
         _ => Ok((Vec::new(), Feed::Stream(file))),
     }
+}
+
+/// A script may carry binary data after its commands, but not in its first line.
+pub(crate) fn is_binary(text: &[u8]) -> bool {
+    text.starts_with(b"\x7fELF")
+        || text.iter().take(80).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0)
 }

@@ -121,17 +121,14 @@ impl Shell {
             }
             other => other,
         };
-        let is_binary = |text: &[u8]| {
-            text.starts_with(b"\x7fELF")
-                || text[..text.len().min(80)].lines().next().is_some_and(|line| line.contains(&0))
-        };
+
         let (problem, status) = match opened {
-            Ok((text, _)) if is_binary(&text) => ("cannot execute binary file".into(), 126),
             Ok((text, feed)) => {
                 self.calls.script = Some(name.into());
                 let parser = self.script_parser(text);
                 return self.read_commands(parser, &feed, Level::Script);
             }
+            Err(Errno::ENOEXEC) => ("cannot execute binary file".into(), 126),
             Err(errno) => {
                 (aish_sys::describe(errno), if errno == Errno::ENOENT { 127 } else { 126 })
             }

@@ -1,0 +1,89 @@
+//! Large programs simply run. Past a limit, or when the system fails, there is an error and no crash.
+
+use crate::Place;
+
+/// Standard output, standard error and the status, under a cap of 2 GB.
+fn run(script: impl AsRef<[u8]>) -> (String, String, Option<i32>) {
+    let place = Place::new();
+    std::fs::write(place.work().join("inner"), script).unwrap();
+    let result = place.command("bash", "ulimit -v 2000000; exec bash inner").output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    (text(&result.stdout), text(&result.stderr), result.status.code())
+}
+
+#[track_caller]
+fn prints(script: impl AsRef<[u8]>, expected: &str) {
+    let (output, errors, status) = run(script);
+    assert_eq!((output.trim_end(), status), (expected, Some(0)), "{errors}");
+}
+
+#[track_caller]
+fn refuses(script: impl AsRef<[u8]>, message: &str) {
+    let (_, errors, status) = run(script);
+    assert!(errors.contains(message) && matches!(status, Some(1..128)), "{status:?}: {errors:.300}");
+}
+
+#[test]
+fn long_programs_run() {
+    prints("n=$((n+1))\n".repeat(500_000) + "echo $n", "500000");
+    prints("true && ".repeat(100_000) + "echo end", "end");
+    prints(format!("echo $((0{}))", "+1".repeat(100_000)), "100000");
+    prints("f() { (($1)) && f $(($1 - 1)) || echo bottom; }; f 10000", "bottom");
+}
+
+#[test]
+fn endless_recursion_is_an_error() {
+    refuses("f() { f; }; f", "maximum nesting level");
+    refuses("f() { f; f; }; f", "maximum nesting level");
+    refuses("x='eval \"$x\"'; eval \"$x\"", "maximum nesting level");
+    refuses("echo '. ./self' >self; . ./self", "maximum nesting level");
+    refuses("x=x; echo $((x))", "recursion level");
+    refuses("declare -n r='a[r]'; echo $r; exit 1", "level exceeded");
+    refuses(format!("echo $(({}1{}))", "-(".repeat(450), ")".repeat(450)), "nested too deeply");
+}
+
+#[test]
+fn huge_indices_cost_nothing() {
+    prints("a[2**62]=x a[1]=y; echo ${#a[@]} ${a[-1]} ${a[@]:2}", "2 x x");
+    prints("a[2**63-1]=x; a+=(y); echo ${#a[@]} ${a[@]: -1:2**63-1}", "1 y");
+}
+
+#[test]
+fn running_out_of_descriptors_is_survived() {
+    let (output, errors, _) = run("ulimit -n 10\nx=$(/bin/echo a)\necho a | cat\n{ :; } >f\necho alive");
+    assert_eq!(output, "alive\n");
+    assert_eq!(errors.lines().count(), 3, "{errors}");
+}
+
+#[test]
+fn closed_standard_streams_are_survived() {
+    prints("bash -c 'x=$(/bin/echo a | cat); cat <<<$x >f; echo b; echo $? >>f' <&- >&- 2>&-; cat f", "a\n1");
+}
+
+#[test]
+fn a_storm_of_signals_loses_no_output() {
+    let storm = "trap 'n=1' USR1; while kill -USR1 $$; do :; done 2>/dev/null & ";
+    let work = "for i in {1..200}; do s=$((s + $(/bin/echo 1 | cat))); done; trap '' USR1; kill $!";
+    prints(format!("{storm}{work}; echo $s"), "200");
+}
+
+#[test]
+fn many_commands_leak_no_descriptors_or_zombies() {
+    let work = "for i in {1..200}; do cat <(:) <<<x >/dev/null; : | :; : & nosuch 2>&-; done; wait; while read -r c </proc/$$/task/$$/children; [[ $c ]] && ((SECONDS < 60)); do :; done";
+    let (output, ..) = run(format!("count() {{ set -- /proc/$$/fd/*; read -r c </proc/$$/task/$$/children; echo $# \"$c\"; }}; count; {work}; count"));
+    let lines: Vec<_> = output.lines().collect();
+    assert_eq!(lines[0], lines[1]);
+}
+
+#[test]
+fn files_from_windows_are_explained() {
+    prints("\u{feff}echo marked", "marked");
+    assert!(run("echo a\r\n").1.contains("CRLF"));
+    refuses("printf '#!/bin/sh\\r\\n' >s; chmod +x s; ./s", "CRLF");
+}
+
+#[test]
+fn errors_name_the_file_the_line_and_the_cause() {
+    let (_, errors, _) = run("echo ':\nf() { cd /no/such; }' >library\n. ./library\nf\nnosuch");
+    assert_eq!(errors, "./library: line 2: cd: /no/such: No such file or directory\ninner: line 5: nosuch: command not found\n");
+}
