@@ -1,0 +1,23 @@
+//! Patterns: the ways of matching must agree with each other.
+
+#![no_main]
+
+use aish_shell::pattern::{Flags, Pattern, push_quoted};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let ([extglob, ignore_case, utf8, ..], data) = aish_fuzz::with_flags(data);
+    let flags = Flags { extglob, ignore_case, utf8 };
+    let (source, text) = data.split_at(data.iter().position(|&byte| byte == b'\n').unwrap_or(0));
+    let text = text.get(1..).unwrap_or_default();
+    let pattern = Pattern::new(source, flags);
+    let whole = pattern.matches(text);
+    assert_eq!(pattern.prefix(text, true) == Some(text.len()), whole);
+    assert_eq!(pattern.suffix(text, true) == Some(0), whole);
+    assert_eq!(pattern.find(text, 0) == Some(0..text.len()), whole);
+    if let Some(length) = pattern.prefix(text, false) {
+        assert!(pattern.matches(&text[..length]));
+    }
+    let mut quoted = Vec::new();
+    push_quoted(&mut quoted, text);
+    assert!(Pattern::new(&quoted, flags).matches(text));
+});

@@ -1,0 +1,35 @@
+//! History, programmable completion, and the language beside bash, through the real binary.
+
+mod agreement;
+mod completion;
+mod history;
+
+use std::io::{Seek, Write};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+const AISH: &str = env!("CARGO_BIN_EXE_aish");
+
+struct Ran {
+    out: String,
+    errors: String,
+    status: Option<i32>,
+}
+
+/// Runs a shell under the name `bash`, in an empty directory that is also its home.
+fn run_with(shell: &str, args: &[&str], input: &str) -> Ran {
+    let home = tempfile::tempdir().unwrap();
+    let mut stdin = tempfile::tempfile().unwrap();
+    stdin.write_all(input.as_bytes()).unwrap();
+    stdin.rewind().unwrap();
+    let mut command = Command::new(shell);
+    command.arg0("bash").args(args).current_dir(&home).stdin(stdin).env_clear();
+    command.env("HOME", home.path()).env("PATH", "/usr/bin:/bin").env("AISH", shell);
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Ran { out: text(&output.stdout), errors: text(&output.stderr), status: output.status.code() }
+}
+
+fn run(script: &str) -> Ran {
+    run_with(AISH, &[], script)
+}
