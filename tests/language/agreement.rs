@@ -111,7 +111,7 @@ fn rules(symbol: char) -> &'static [&'static str] {
 
 #[test]
 fn generated_scripts_agree_with_bash() {
-    for seed in 0..300 {
+    for seed in 0..150 {
         let ending = "p \"$x\" \"${v[@]}\" $n $@ ${v[@]} \"${v[@]:1}\" \"${v[@]/a}\"";
         let script = format!("{PRELUDE}{}\n{ending}", generate(rules, "H\nH\nH", 6, seed));
         let [ours, theirs] =

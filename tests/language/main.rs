@@ -3,6 +3,7 @@
 mod agreement;
 mod completion;
 mod history;
+mod tab;
 
 use std::io::{Seek, Write};
 use std::os::unix::process::CommandExt;

@@ -23,18 +23,6 @@ pub fn words(text: &str) -> Vec<Range<usize>> {
 
 /// A word without its quotes and backslashes, and the quote that it leaves open.
 pub fn unquote(word: &str) -> (String, Option<char>) {
-    let (mut text, mut open) = (String::new(), None);
-    let mut characters = word.chars().peekable();
-    while let Some(character) = characters.next() {
-        match (character, open) {
-            ('\'' | '"', None) => open = Some(character),
-            _ if Some(character) == open => open = None,
-            ('\\', None) => text.extend(characters.next()),
-            ('\\', Some('"')) => {
-                text.push(characters.next_if(|next| "$`\"\\".contains(*next)).unwrap_or('\\'))
-            }
-            _ => text.push(character),
-        }
-    }
-    (text, open)
+    let (text, open) = aish_shell::completion::unquote(word.as_bytes());
+    (String::from_utf8_lossy(&text).into_owned(), open.map(char::from))
 }

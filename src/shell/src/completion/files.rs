@@ -21,8 +21,8 @@ pub fn matching(shell: &Shell, prefix: &[u8], wanted: Wanted) -> Vec<Vec<u8>> {
         return matching_exactly(shell, prefix, wanted);
     }
     // During a completion the word is as it was typed, and bash-completion quotes it once more.
-    let once = without_quotes(prefix);
-    let mut readings = vec![once.clone(), without_quotes(&once), prefix.to_vec()];
+    let once = unquote(prefix).0;
+    let mut readings = vec![once.clone(), unquote(&once).0, prefix.to_vec()];
     readings.dedup();
     let mut results = readings.iter().map(|reading| matching_exactly(shell, reading, wanted));
     results.find(|names| !names.is_empty()).unwrap_or_default()
@@ -92,8 +92,8 @@ fn real_directory(shell: &Shell, written: &[u8]) -> Vec<u8> {
     [expanded.as_deref().unwrap_or(first), rest].concat()
 }
 
-/// Removes quotes and backslashes from a word whose last quote may still be open.
-pub fn without_quotes(word: &[u8]) -> Vec<u8> {
+/// A word without its quotes and backslashes, and the quote that is still open at its end.
+pub fn unquote(word: &[u8]) -> (Vec<u8>, Option<u8>) {
     let (mut text, mut open) = (Vec::new(), None);
     let mut bytes = word.iter().copied().peekable();
     while let Some(byte) = bytes.next() {
@@ -107,5 +107,5 @@ pub fn without_quotes(word: &[u8]) -> Vec<u8> {
             _ => text.push(byte),
         }
     }
-    text
+    (text, open)
 }

@@ -8,6 +8,7 @@ mod run;
 mod spec;
 
 pub use actions::{Action, generate};
+pub use files::unquote;
 pub use line::Completed;
 pub(crate) use line::WORD_BREAKS;
 pub use spec::{Opt, Options};

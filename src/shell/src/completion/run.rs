@@ -1,7 +1,7 @@
 //! From a specification to the words that it offers.
 
 use super::spec::{Opt, Options, Spec};
-use super::{Action, generate};
+use super::{Action, generate, unquote};
 use crate::compile::Compiler;
 use crate::history::replace_ampersands;
 use crate::pattern::{self, Pattern};
@@ -67,7 +67,7 @@ impl Shell {
             words.extend(self.glob(pattern));
         }
         if let Some(list) = spec.value(b'W') {
-            let prefix = super::files::without_quotes(request.word);
+            let prefix = unquote(request.word).0;
             words
                 .extend(self.word_list(list)?.into_iter().filter(|word| word.starts_with(&prefix)));
         }

@@ -4,6 +4,9 @@ use aish_syntax::{Options, Span, SpanKind, parse_program, print, spans};
 
 const SYNTAX: Options = Options { posix: false, extglob: true, no_comments: false };
 
+/// Each joint is checked by parsing the whole command again.
+const MOST_LINES_JOINED: usize = 100;
+
 /// The words and operators of a command, as they were written.
 pub fn words(line: &[u8]) -> Vec<&[u8]> {
     let mut ranges: Vec<std::ops::Range<usize>> = Vec::new();
@@ -37,6 +40,3 @@ pub fn on_one_line(text: &[u8]) -> Option<Vec<u8>> {
     }
     Some(joined)
 }
-
-/// Each joint is checked by parsing the whole command again.
-const MOST_LINES_JOINED: usize = 100;

@@ -102,7 +102,7 @@ impl Reader<'_> {
 
     fn loop_body(&mut self) -> Parsed<Rc<Command>> {
         self.eat_operator(b";");
-self.token_after_newlines(&[Keyword::Do, Keyword::OpenBrace]);
+        self.token_after_newlines(&[Keyword::Do, Keyword::OpenBrace]);
         if self.command_start_after_newlines() == Some(Keyword::OpenBrace) {
             self.take_keyword(Keyword::OpenBrace);
             return self.list_closed_by(Keyword::CloseBrace);

@@ -1,10 +1,11 @@
 //! From a tree back to text, in bash's layout. The text parses to a tree that means the same.
 
 mod command;
+mod printer;
 mod word;
 
 use crate::ast::{Assignment, Command, Word};
-use command::{Layout, Printer};
+use printer::{Layout, Printer};
 pub(crate) use word::push_part;
 
 /// A function as `declare -f` shows it, with no final newline.

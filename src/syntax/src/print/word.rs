@@ -1,6 +1,6 @@
 //! Words, and what is made only of words: assignments, redirections and conditions.
 
-use super::command::{Layout, Printer};
+use super::printer::{Layout, Printer};
 use crate::ast::*;
 use crate::quote;
 use crate::word::assignment_operator;

@@ -51,6 +51,9 @@ fn a_value_may_hold_any_tokens() {
 fn reserved_words_are_aliases_only_for_bash() {
     let aliases = [("done", "echo")];
     assert_eq!(with(&aliases, "while a; do b; done"), "while a; do b; done");
-    assert_eq!(with(&[("loop", "for a; "), ("if", "do")], "loop if b; done"), with(&[], "for a do b; done"));
-assert_eq!(shown_with("done", &mut Aliases(&aliases, BASH)), "echo");
+    assert_eq!(
+        with(&[("loop", "for a; "), ("if", "do")], "loop if b; done"),
+        with(&[], "for a do b; done")
+    );
+    assert_eq!(shown_with("done", &mut Aliases(&aliases, BASH)), "echo");
 }
