@@ -3,6 +3,7 @@
 mod feats;
 mod model;
 mod routing;
+mod sandbox;
 mod scaling;
 mod shell;
 mod workload;
@@ -72,5 +73,11 @@ pub const AREAS: &[Area] = &[
         about: "the local model on everyday tasks",
         by_default: false,
         run: model::run,
+    },
+    Area {
+        name: "sandbox",
+        about: "looks, previews and profiles",
+        by_default: true,
+        run: sandbox::run,
     },
 ];

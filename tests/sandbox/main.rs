@@ -1,0 +1,13 @@
+//! The sandbox and the gate, on the real kernel, with a scripted model.
+
+mod approval;
+mod everyday;
+mod guarantees;
+mod kernels;
+mod machine;
+mod preview;
+mod probes;
+mod profile;
+mod random_changes;
+mod tools;
+mod trace;
