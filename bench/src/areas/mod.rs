@@ -2,6 +2,7 @@
 
 mod feats;
 mod model;
+mod prompt;
 mod routing;
 mod sandbox;
 mod scaling;
@@ -79,5 +80,11 @@ pub const AREAS: &[Area] = &[
         about: "looks, previews and profiles",
         by_default: true,
         run: sandbox::run,
+    },
+    Area {
+        name: "prompt",
+        about: "the first prompt, keystrokes, idling and pastes",
+        by_default: true,
+        run: prompt::run,
     },
 ];

@@ -45,7 +45,7 @@ pub fn run(shell: &mut Shell, Options { plain, session, recorder }: Options) {
     let context = Context { shell, additions, reads_commands: true };
     let mut repl =
         Repl { editor: Editor::default(), context, plain, took: Duration::ZERO, ignored_ends: 0 };
-    screen::start_fresh_line(repl.looks());
+    screen::start_fresh_line(repl.looks(), screen::UNFINISHED);
     loop {
         repl.context.note_size();
         aside::or_exit(repl.context.shell, Shell::prepare_prompt);
@@ -71,7 +71,7 @@ impl Repl<'_> {
             Err(Ending::TerminalClosed) => self.context.shell.hang_up(),
             Err(_) => {
                 self.context.run_traps();
-                self.context.shell.status = 130;
+                self.context.shell.status = crate::submit::INTERRUPTED;
             }
         }
     }
@@ -126,6 +126,9 @@ pub fn looks(shell: &Shell, plain: bool) -> Looks {
     let is_set = |name| shell.var(name).filter(|value| !value.is_empty());
     match is_set("TERM").as_deref() {
         Some(b"dumb" | b"unknown") => Looks::Dumb,
+        _ if shell.interactive && !shell.option(Opt::Emacs) && !shell.option(Opt::Vi) => {
+            Looks::Dumb
+        }
         _ if plain => Looks::Plain,
         _ if is_set("NO_COLOR").is_some() => Looks::Monochrome,
         _ => Looks::Colour,

@@ -1,5 +1,7 @@
 //! A panic must not log the user out: the process becomes a fresh shell.
 
+use aish_sys::signal::{self, Disposition};
+use nix::libc::{SIGTSTP, SIGTTIN, SIGTTOU};
 use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
 use std::io::Write;
 use std::os::fd::{AsRawFd, RawFd};
@@ -48,6 +50,10 @@ fn reattach_terminal() {
 }
 
 fn restart() -> ! {
+    // A shell passes on the signals that it found ignored, and this one ignores these for itself.
+    for stop in [SIGTSTP, SIGTTIN, SIGTTOU] {
+        let _ = signal::set(stop, Disposition::Default);
+    }
     let mut arguments = std::env::args_os();
     if let Some(name) = arguments.next().filter(|_| PROVEN.load(Relaxed)) {
         let program = std::env::current_exe().unwrap_or_else(|_| "/proc/self/exe".into());

@@ -10,6 +10,7 @@ use aish_sys::signal;
 use nu_ansi_term::Style;
 use std::time::Instant;
 
+pub const INTERRUPTED: i32 = 130;
 const NOT_FOUND: i32 = 127;
 
 /// Debian's and Ubuntu's, which their bash is told of in a file that aish may not have read.
@@ -187,10 +188,13 @@ impl Repl<'_> {
         }
         // A Ctrl-C that stopped the agent must not also cancel the next line.
         signal::take(nix::libc::SIGINT);
-        screen::start_fresh_line(self.looks());
+        // The terminal's own `^C` is not output that lacks a newline.
+        let mark = if self.context.shell.status == INTERRUPTED { ' ' } else { screen::UNFINISHED };
+        screen::start_fresh_line(self.looks(), mark);
     }
 
     fn run_command(&mut self, command: &str, line: &str) {
+        self.context.note_size();
         screen::write(text::encode(
             &self.context.expand_prompt("PS0").replace(['\x01', '\x02'], ""),
         ));

@@ -49,8 +49,8 @@ pub fn complete(
 
 /// For text that is not a command.
 pub fn file_name(shell: &mut Shell, before: &str) -> Completions {
-    let mut found =
-        files::complete(shell, before, Place::at_end_of(before).word_start, Wanted::Any);
+    let start = before.trim_end_matches(|c: char| !c.is_whitespace()).len();
+    let mut found = files::complete(shell, before, start, Wanted::Any);
     sort(&mut found.candidates);
     found
 }

@@ -78,11 +78,15 @@ fn parse(text: &[u8]) -> Vec<Candidate> {
 fn split_entry(line: &str) -> (&str, &str) {
     let (names, rest) =
         line.split_once("  ").or_else(|| line.split_once('\t')).unwrap_or((line, ""));
-    // Only an operand or two may follow the last option. More is prose, one space after it.
+    // What follows the last option after one space may be its operand, or already prose.
     let last = names.rfind(", -").map_or(0, |at| at + 2);
+    let is_prose = |text: &str| {
+        let first = text.split_once(' ').map_or("", |(first, _)| first);
+        first.contains(char::is_lowercase) && first.starts_with(char::is_alphabetic)
+    };
     match names[last..].split_once(' ') {
         _ if !line.starts_with('-') => ("", ""),
-        Some((_, prose)) if prose.split(' ').count() > 2 && rest.is_empty() => {
+        Some((_, prose)) if is_prose(prose) && rest.is_empty() => {
             (&names[..names.len() - prose.len()], prose)
         }
         _ => (names, rest.trim_start()),

@@ -216,7 +216,7 @@ impl<'a> Editing<'a> {
         self.release_terminal();
         let result = code(self.host);
         self.painter.resize(screen::size());
-        screen::start_fresh_line(self.looks);
+        screen::start_fresh_line(self.looks, screen::UNFINISHED);
         self.take_terminal();
         result
     }

@@ -58,11 +58,14 @@ pub fn size() -> Size {
     Size { rows: or(rows, 24), columns: or(columns, 80) }
 }
 
+/// Follows output that lacks a final newline.
+pub const UNFINISHED: char = '%';
+
 /// Moves to the start of a line without overwriting output that lacks a final newline. A row's
 /// worth of text wraps only if the cursor was not at the margin, and only then does the mark stay.
-pub fn start_fresh_line(looks: Looks) {
+pub fn start_fresh_line(looks: Looks, mark: char) {
     if looks > Looks::Dumb {
-        let mark = looks.paint(nu_ansi_term::Style::new().dimmed(), "%");
+        let mark = looks.paint(nu_ansi_term::Style::new().dimmed(), &mark.to_string());
         write(format!("{mark}{:1$}\r\x1b[K", "", size().columns - 1));
     }
 }

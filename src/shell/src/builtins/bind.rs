@@ -3,14 +3,14 @@
 use super::{Args, options};
 use crate::flow::status_of;
 use crate::keys::{Binding, Function, Keymap, MapName, notation};
-use crate::{Flow, Shell, Status};
+use crate::{Flow, Opt, Shell, Status};
 use bstr::ByteSlice;
 
 type Target = (MapName, &'static [u8]);
 
 pub fn bind(shell: &mut Shell, args: &Args) -> Flow<Status> {
     let parsed = options::parse(shell, args, "lpPsSvVXm:f:q:u:r:x:")?;
-    if !shell.interactive {
+    if !shell.option(Opt::Emacs) && !shell.option(Opt::Vi) {
         shell.warn("warning: line editing not enabled");
     }
     let typing = shell.keys().typing_map();

@@ -105,6 +105,7 @@ fn collect(shell: &mut Shell, target: Target, accepts_stops: bool) -> Option<(Pi
             let outcome = (job.last_pid(), job.status());
             match job.has_ended() {
                 true if forgets => drop(jobs.remove(id)),
+                true if shell.interactive => announce(shell),
                 true => shell.retire_awaited(id),
                 false if accepts_stops && job.is_stopped() => {}
                 false => return None,
@@ -127,7 +128,16 @@ fn wait_for_all(shell: &mut Shell) -> Waited {
             .all(|job| job.inherited || job.has_ended() || skips_stopped && job.is_stopped());
         (settled && !waits_for_substitution).then_some(())
     })?;
+    if shell.interactive && !shell.posix() {
+        announce(shell);
+    }
     shell.jobs.table.retain(|_, job| !job.has_ended());
     shell.jobs.finished.clear();
     Ok(Some((0, 0)))
+}
+
+/// The user is told how a job ended even if it was waited for.
+fn announce(shell: &mut Shell) {
+    let notices = shell.job_notices();
+    shell.write_error(&notices);
 }
