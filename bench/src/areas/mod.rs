@@ -1,5 +1,6 @@
 //! What is measured: one module for each area.
 
+mod agent;
 mod feats;
 mod model;
 mod prompt;
@@ -86,5 +87,11 @@ pub const AREAS: &[Area] = &[
         about: "the first prompt, keystrokes, idling and pastes",
         by_default: true,
         run: prompt::run,
+    },
+    Area {
+        name: "agent",
+        about: "aish's own overhead in a turn, and recall",
+        by_default: true,
+        run: agent::run,
     },
 ];

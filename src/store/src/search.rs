@@ -42,7 +42,7 @@ impl Database {
         let mut best = Vec::from_iter(scores);
         best.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
         let select = "SELECT iif(kind = 'chat', 'chat ' || chat, kind),
-                date(entries.time, 'unixepoch', 'localtime'), text
+                iif(entries.time, date(entries.time, 'unixepoch', 'localtime'), 'undated'), text
             FROM entries LEFT JOIN messages ON messages.id = source WHERE entries.id = ?";
         let mut hits = Vec::new();
         for (id, _) in best.into_iter().take(count as usize) {

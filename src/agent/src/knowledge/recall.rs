@@ -19,7 +19,7 @@ pub async fn search(database: &Database, query: &str) -> Result<Vec<String>> {
     }
     let hits = database.search(query, meaning.as_deref(), HITS)?.into_iter().map(|hit| {
         let text: String = hit.text.chars().take(SHOWN_LENGTH).collect();
-        format!("{}  {:<9} {}", hit.day, hit.origin, text.replace('\n', " ⏎ "))
+        format!("{:<10}  {:<9} {}", hit.day, hit.origin, text.replace('\n', " ⏎ "))
     });
     Ok(hits.collect())
 }

@@ -1,0 +1,115 @@
+//! Images, PDFs and the web.
+
+use crate::fixture::*;
+use aish_testkit::model_server::{Step, call, say};
+use aish_testkit::web_server::{Response, WebServer};
+use serde_json::json;
+
+const PNG: &[u8] = b"\x89PNG\r\n\x1a\nnot much of a picture";
+const ENCODED: &str = "iVBORw0KGgpub3QgbXVjaCBvZiBhIHBpY3R1cmU=";
+
+#[test]
+fn an_image_comes_by_flag_pipe_or_dropped_path_but_not_by_bare_name() {
+    let user = User::new(vec![say("Seen."); 5]);
+    let path = user.write("project/my shot.png", PNG);
+    user.write("project/other.png", PNG);
+    let data = format!("data:image/png;base64,{ENCODED}");
+    user.run(&["--image", "my shot.png", "--ask", "what is it"]).answered("Seen.");
+    assert_has(&user.sent(), &data);
+    user.run_with_input(&["--ask", "what is it"], PNG).answered("Seen.");
+    assert_has(&user.sent(), &data);
+    user.run(&["--backend", "claude", "--ask", &format!("what is '{}'", path.display())])
+        .told("attached");
+    let source = json!({"type": "base64", "media_type": "image/png", "data": ENCODED});
+    assert_eq!(user.server.requests()[2]["messages"][0]["content"][0]["source"], source);
+    user.ask("delete other.png").answered("Seen.");
+    assert_lacks(&user.sent(), ENCODED);
+}
+
+#[test]
+fn what_cannot_be_attached_is_refused_with_its_cause() {
+    let user = User::new([]);
+    user.write("project/a.png", PNG);
+    user.write("project/text.png", "words");
+    user.run(&["--image", "text.png", "--ask", "what"]).failed("text.png: not a PNG");
+    user.run(&["--backend", "local", "--image", "a.png", "--ask", "what"])
+        .failed("cannot see images");
+    user.run_with_input(&["--ask", "what"], b"\x7fELF\0\0\0")
+        .failed("neither UTF-8 text nor an image");
+    user.run_with_input(&["--ask", "what"], &vec![b'x'; 9 << 20]).failed("over the limit");
+}
+
+#[test]
+fn an_image_that_the_model_refuses_does_not_spoil_the_chat() {
+    let blind = json!({"error": {"message": "image input is not supported"}});
+    let user = User::new([Step::Raw(Response::json(500, &blind)), say("Hello.")]);
+    let path = user.write("project/a.png", PNG);
+    user.write("project/s.aish", format!("?what is {}\n?hello there\n", path.display()));
+    user.run(&["s.aish"]).answered("Hello.").told("takes no images");
+    assert_lacks(&user.sent(), ENCODED);
+}
+
+/// A PDF with a page for each text.
+fn pdf(texts: &[&str]) -> String {
+    let kids: String = (0..texts.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
+    let mut objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        format!("<< /Type /Pages /Kids [{kids}] /Count {} /MediaBox [0 0 600 800] >>", texts.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".into(),
+    ];
+    for text in texts {
+        let (contents, stream) =
+            (objects.len() + 2, format!("BT /F 12 Tf 50 700 Td ({text}) Tj ET"));
+        let resources = "/Resources << /Font << /F 3 0 R >> >>";
+        objects
+            .push(format!("<< /Type /Page /Parent 2 0 R {resources} /Contents {contents} 0 R >>"));
+        objects.push(format!("<< /Length {} >>\nstream\n{stream}\nendstream", stream.len()));
+    }
+    let size = objects.len() + 1;
+    let (mut file, mut table) =
+        ("%PDF-1.4\n".to_owned(), format!("xref\n0 {size}\n0000000000 65535 f \n"));
+    for (number, object) in (1..).zip(objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    format!(
+        "{file}{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n",
+        file.len()
+    )
+}
+
+#[test]
+fn read_pdf_numbers_the_pages_and_stays_in_the_sandbox() {
+    let read = |path| call("read_pdf", json!({"path": path}));
+    let user = User::new([read("a.pdf"), read("broken.pdf"), read("~/.ssh/b.pdf"), say("Read.")]);
+    user.write("project/a.pdf", pdf(&["Rent is due", "", "Signed"]));
+    user.write("project/broken.pdf", "%PDF-1.4 and no more");
+    user.write(".ssh/b.pdf", pdf(&["Private"]));
+    user.ask("read them");
+    let results = user.server.tool_results();
+    ["page 1 ---\nRent is due", "page 2 has no text", "page 3 ---\nSigned"]
+        .iter()
+        .for_each(|part| assert_has(&results[0], part));
+    assert_has(&results[1], "not a readable PDF");
+    assert_lacks(&results[2], "Private");
+}
+
+#[test]
+fn web_search_echoes_its_query_and_uses_searxng() {
+    let hits = json!({"results": [{"title": "Herons", "url": "https://birds.example/", "content": "Tall."}]});
+    let engine = WebServer::start(move |_| Response::json(200, &hits));
+    let user = User::new([call("web_search", json!({"query": "grey heron"})), say("Tall.")]);
+    let user = user.with("SEARXNG_URL", &engine.url());
+    user.ask("look it up").answered("Tall.").told("web_search grey heron");
+    assert_eq!(engine.received()[0].path, "/search?q=grey+heron&format=json");
+    assert_has(&user.result(), "Herons\nhttps://birds.example/\nTall.");
+}
+
+#[test]
+fn read_url_refuses_a_private_address_even_in_yolo_mode() {
+    let private = WebServer::start(|_| Response::new(200, "text/plain", "private"));
+    let user = User::new([call("read_url", json!({"url": private.url()})), say("No.")])
+        .with("AISH_MODE", "yolo");
+    user.ask(&format!("read {}", private.url())).told("not a public address");
+    assert!(private.received().is_empty());
+}

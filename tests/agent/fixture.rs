@@ -1,0 +1,177 @@
+//! A user with an empty home, a project, and a scripted model.
+
+use aish_testkit::model_server::{ModelServer, Step};
+use aish_testkit::terminal::Terminal;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
+
+pub struct User {
+    folder: TempDir,
+    pub server: ModelServer,
+    pub program: PathBuf,
+    variables: Vec<(String, String)>,
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn answered(&self, answer: &str) -> &Ran {
+        assert_eq!((self.status, self.stdout.trim_end()), (0, answer), "{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn printed(&self, text: &str) -> &Ran {
+        assert!(self.status == 0 && self.stdout.contains(text), "no {text:?} in {self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn told(&self, text: &str) -> &Ran {
+        assert_has(&self.stderr, text);
+        self
+    }
+
+    #[track_caller]
+    pub fn failed(&self, cause: &str) -> &Ran {
+        assert_eq!(self.status, 1, "{self:#?}");
+        self.told(cause)
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "{part:?} is in:\n{text}");
+}
+
+impl User {
+    pub fn new(script: impl IntoIterator<Item = Step>) -> User {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let program = env!("CARGO_BIN_EXE_aish").into();
+        let user = User { folder, server: ModelServer::start(script), program, variables: vec![] };
+        user.write(".aishrc", "PS1='$ '\n");
+        std::fs::create_dir(user.path("project")).unwrap();
+        user
+    }
+
+    pub fn with(mut self, name: &str, value: &str) -> User {
+        self.variables.push((name.into(), value.into()));
+        self
+    }
+
+    /// A path in the user's home.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(arguments).current_dir(self.path("project")).env_clear();
+        command.env("HOME", self.folder.path()).env("PATH", "/usr/bin:/bin");
+        command.env("TERM", "xterm").env("LANG", "C.UTF-8");
+        command.envs(self.server.environment()).envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        self.run_with_input(arguments, b"")
+    }
+
+    /// Runs in a session of its own, where no question can reach the terminal that runs the tests.
+    pub fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Ran {
+        let inner = self.command(arguments);
+        let mut command = Command::new("setsid");
+        command.arg("--wait").arg(inner.get_program()).args(arguments).env_clear();
+        command.envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.current_dir(self.path("project"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let _ = child.stdin.take().unwrap().write_all(input);
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    pub fn ask(&self, question: &str) -> Ran {
+        self.run(&["--ask", question])
+    }
+
+    pub fn at_prompt(&self) -> Terminal {
+        let mut terminal = Terminal::spawn(self.command(&[]));
+        prompt(&mut terminal);
+        terminal
+    }
+
+    /// All that the model was last sent.
+    pub fn sent(&self) -> String {
+        self.server.requests().pop().unwrap().to_string()
+    }
+
+    /// What the model was told of its latest call.
+    pub fn result(&self) -> String {
+        self.server.tool_results().pop().unwrap()
+    }
+
+    /// Whether any file of the database holds the text.
+    pub fn database_holds(&self, text: &str) -> bool {
+        let files =
+            ["aish.db", "aish.db-wal"].map(|name| std::fs::read(self.path(".aish").join(name)));
+        files
+            .iter()
+            .flatten()
+            .any(|bytes| bytes.windows(text.len()).any(|part| part == text.as_bytes()))
+    }
+}
+
+pub fn prompt(terminal: &mut Terminal) {
+    terminal.wait_until("the prompt", |terminal| terminal.before_cursor() == "$ ");
+}
+
+/// Enters a line, and waits for some text and then for the prompt.
+#[track_caller]
+pub fn exchange(terminal: &mut Terminal, line: &str, expected: &str) {
+    prompt(terminal.enter(line).wait_for(expected));
+}
+
+/// Says yes to a question. Keys that come too soon after it are ignored, as type-ahead.
+pub fn approve(terminal: &mut Terminal) {
+    let is_asking = |terminal: &mut Terminal| terminal.before_cursor().contains("[y/N");
+    terminal.wait_until("a question", is_asking);
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    terminal.send("y\r");
+}
+
+/// The processes of that name that the shell has started.
+pub fn children(shell: &str, name: &str) -> Vec<i32> {
+    let stats = std::fs::read_dir("/proc").unwrap().flatten();
+    let stats = stats.filter_map(|entry| std::fs::read_to_string(entry.path().join("stat")).ok());
+    let is_child = |stat: &String| {
+        let rest = stat.split_once(&format!("({name}) ")).map(|(_, rest)| rest);
+        rest.and_then(|rest| rest.split(' ').nth(1)) == Some(shell)
+    };
+    stats.filter(is_child).map(|stat| stat.split(' ').next().unwrap().parse().unwrap()).collect()
+}

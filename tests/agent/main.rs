@@ -1,0 +1,12 @@
+//! The agent, through the real `aish` and `aish-agent`, against a scripted model server.
+
+mod attachments;
+mod backends;
+mod chats;
+mod extensions;
+mod faults;
+mod fixture;
+mod keys;
+mod mcp;
+mod memory;
+mod turns;
