@@ -60,6 +60,14 @@ fn keys_that_steered_nothing_reach_the_next_prompt() {
 }
 
 #[test]
+fn lines_typed_with_the_question_run_after_it() {
+    let user = User::new([run("true"), say("Done.")]);
+    let mut terminal = user.at_prompt();
+    terminal.send("?look\r:chats\recho $((6 * 7))\r").wait_for("Done.").wait_for_line("42");
+    assert_lacks(&user.sent(), "6 * 7");
+}
+
+#[test]
 fn ctrl_b_makes_a_running_command_a_job() {
     let user = User::new([run("sleep 600"), say("It is running.")]);
     let mut terminal = user.at_prompt();

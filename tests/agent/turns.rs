@@ -49,7 +49,15 @@ fn a_repeated_call_ends_with_a_summary() {
         ran.failed("the same call gave the same result 5 times").stdout,
         "Nothing changed.\n"
     );
-    assert_eq!(user.server.requests()[5]["tool_choice"], "none");
+    assert!(user.server.requests()[5]["tools"].is_null());
+}
+
+#[test]
+fn a_model_that_will_not_sum_up_is_summed_up_for() {
+    let user = User::new(vec![run("echo same"); 9]);
+    let ran = user.run(&["--backend", "claude", "--ask", "keep trying"]);
+    assert_has(&ran.failed("5 times").stdout, "unfinished. 5 of 5 calls succeeded");
+    assert_eq!(user.server.requests().pop().unwrap()["tool_choice"]["type"], "none");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use aish_testkit::model_server::{ModelServer, run as run_command, say};
 use aish_testkit::terminal::Terminal;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
+use nix::time::{ClockId, clock_gettime};
 
 use crate::harness::Bench;
 
@@ -118,12 +119,14 @@ fn recall(bench: &mut Bench) -> Result<()> {
         database.search("shrink", Some(&meaning), 10)?[0].text == NEEDLE,
         "meaning did not find it"
     );
+    let clock =
+        if bench.options.cpu { ClockId::CLOCK_THREAD_CPUTIME_ID } else { ClockId::CLOCK_MONOTONIC };
     for query in QUERIES {
         let mut times = Vec::new();
         for _ in 0..bench.options.runs.get() {
-            let began = Instant::now();
+            let began = clock_gettime(clock)?;
             database.search(query, Some(&meaning), 10)?;
-            times.push(began.elapsed());
+            times.push((clock_gettime(clock)? - began).into());
         }
         report(bench, &format!("recall over {count} entries, \"{query}\""), times, 50);
     }

@@ -122,6 +122,8 @@ impl Agent<'_> {
     }
 
     async fn warm(&mut self, model: &Model) -> Result<()> {
+        // If this fails, the turn says so.
+        let _ = self.storage.database();
         provider(&mut self.provider, &self.storage.home, model, None)?.warm().await;
         Ok(())
     }

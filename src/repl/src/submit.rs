@@ -176,7 +176,6 @@ impl Repl<'_> {
             (Task::Doomed { problem, missing }, _) => self.run_doomed(line, &problem, missing),
             (Task::Agent { request, guessed }, Some(additions)) => {
                 shell.status = additions.ask(shell, line, &request, guessed);
-                self.editor.prefill(&additions.session.take_typed_ahead());
             }
             (Task::Colon, Some(Additions { session, .. })) => {
                 let (name, arguments) = commands::split(line).unwrap_or_default();
@@ -185,6 +184,9 @@ impl Repl<'_> {
             }
             (Task::Nothing(status), _) => shell.status = status,
             (_, None) => {}
+        }
+        if let Some(additions) = &mut self.context.additions {
+            self.editor.unread(&additions.session.take_typed_ahead());
         }
         // A Ctrl-C that stopped the agent must not also cancel the next line.
         signal::take(nix::libc::SIGINT);

@@ -1,6 +1,7 @@
 //! `aish.db`: opening it, and bringing its schema up to date.
 
 use crate::{Error, Home, Result};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, Params, Row, Transaction, TransactionBehavior};
 use std::fs::File;
 use std::os::unix::fs::OpenOptionsExt;
@@ -95,7 +96,11 @@ impl Database {
 fn schema_version(connection: &Connection, path: &Path) -> Result<u32> {
     match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
         found @ ..=VERSION => Ok(found),
-        found => Err(Error::NewerSchema { path: path.to_owned(), found, known: VERSION }),
+        found => {
+            // Closing would otherwise fold its log into it.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            Err(Error::NewerSchema { path: path.to_owned(), found, known: VERSION })
+        }
     }
 }
 

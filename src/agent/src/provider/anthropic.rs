@@ -108,7 +108,10 @@ pub async fn stream(server: &Server, request: &Value, mut show: impl FnMut(&str)
                     return Err(format!("{} declined to answer", server.name).into());
                 }
             }
-            "message_stop" => return Ok(reply),
+            "message_stop" => {
+                events.release();
+                return Ok(reply);
+            }
             // Pings, and the kinds of event that Anthropic says it may add.
             _ => {}
         }

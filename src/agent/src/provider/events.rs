@@ -5,6 +5,7 @@ use super::server::Server;
 use crate::{Error, Result};
 use reqwest::Response;
 use serde_json::Value;
+use std::time::Duration;
 
 /// The most that one reply may take on the wire. The longest real ones take half of it.
 const LIMIT: usize = 64 << 20;
@@ -42,6 +43,14 @@ impl<'a> Events<'a> {
             error if shown => Error::Failed(error.to_string()),
             error => error,
         })
+    }
+
+    /// Reads the body's last bytes in the background. A connection that is dropped before them is
+    /// closed, and the next step would pay for a new TLS handshake.
+    pub fn release(self) {
+        let mut response = self.response;
+        let drain = async move { while let Ok(Some(_)) = response.chunk().await {} };
+        tokio::spawn(tokio::time::timeout(Duration::from_secs(1), drain));
     }
 
     async fn next_data(&mut self) -> Result<Option<Vec<u8>>> {

@@ -27,11 +27,9 @@ pub(super) fn request(model: &str, prompt: &Prompt, signed: bool) -> Value {
         "stream_options": {"include_usage": true},
     });
     request["messages"] = messages.into();
-    if !prompt.tools.is_empty() {
+    // Ollama ignores `tool_choice`, so a step that must answer is offered no tools.
+    if !prompt.tools.is_empty() && !prompt.must_answer {
         request["tools"] = prompt.tools.iter().map(tool).collect();
-        if prompt.must_answer {
-            request["tool_choice"] = "none".into();
-        }
     }
     request
 }
@@ -81,7 +79,7 @@ pub async fn stream(server: &Server, request: &Value, mut show: impl FnMut(&str)
     loop {
         match events.next(!assembly.reply.text.is_empty()).await {
             Ok(Some(Event::Data(chunk))) => assembly.add(&chunk, &mut show),
-            Ok(Some(Event::Done)) => break,
+            Ok(Some(Event::Done)) => break events.release(),
             // Only the count of tokens can follow the reason for finishing.
             _ if assembly.finish_reason.is_some() => break,
             Ok(None) => return Err(server.cut_off()),

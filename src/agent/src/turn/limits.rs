@@ -22,6 +22,7 @@ pub struct Limits {
     /// How often each call has had each result.
     repeats: HashMap<(u64, u64), usize>,
     declines: usize,
+    succeeded: usize,
 }
 
 impl Limits {
@@ -36,6 +37,7 @@ impl Limits {
         let key = (hash((&call.name, &arguments)), hash((&result.output, &result.remark)));
         let count = self.repeats.entry(key).or_default();
         *count += 1;
+        self.succeeded += usize::from(result.outcome == Outcome::Succeeded);
         match result.outcome {
             Outcome::Succeeded if *count == 1 => self.progressed = self.steps,
             Outcome::Declined => self.declines += 1,
@@ -45,6 +47,14 @@ impl Limits {
 
     pub fn any_declined(&self) -> bool {
         self.declines > 0
+    }
+
+    /// The last word of a turn whose model would not give one.
+    pub fn summary(&self) -> String {
+        let (succeeded, calls) = (self.succeeded, self.repeats.values().sum::<usize>());
+        format!(
+            "The task remains unfinished. {succeeded} of {calls} calls succeeded; :explain lists them."
+        )
     }
 
     /// Why no further call may be made.

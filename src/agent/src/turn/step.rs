@@ -2,6 +2,7 @@
 
 use super::{Loop, window};
 use crate::conversation::{Call, Message, Prompt, Reply};
+use crate::link::Link;
 use crate::{Error, Result};
 use aish_protocol::{FromAgent, Step};
 use std::collections::HashSet;
@@ -22,6 +23,10 @@ impl Loop<'_, '_> {
             (self.provider.name(), began.elapsed().as_millis() as u64);
         reply.gave_up |= reply.text.trim_start_matches([' ', '\n', '*']).starts_with(GAVE_UP);
         reply.calls.retain(|_| !must_answer);
+        if must_answer && reply.text.trim().is_empty() {
+            reply.text = self.limits.summary();
+            self.speaking_link().text(&reply.text);
+        }
         self.give_unique_ids(&mut reply.calls);
         self.limits.count_step();
         let objection = self.show(&reply);
@@ -56,8 +61,13 @@ impl Loop<'_, '_> {
         Some(reply.usage.input + reply.usage.output).filter(|&sum| sum > 0).unwrap_or_else(estimate)
     }
 
+    /// Text that a rule is about is held back here, and shown by `show` once it is checked.
+    fn speaking_link(&self) -> Link {
+        self.link.holding_text(self.toolbox.knowledge.rules.concern_text())
+    }
+
     async fn fitted_reply(&mut self, must_answer: bool) -> Result<Reply> {
-        let link = self.link.holding_text(self.toolbox.knowledge.rules.concern_text());
+        let link = self.speaking_link();
         let mut halvings = 0;
         loop {
             self.fit();

@@ -24,8 +24,8 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn open(shell: &Shell) -> Console {
-        Console { screen: Screen::new(shell), keys: Keys::listen(shell.interactive) }
+    pub fn open(shell: &Shell, takes_keys: bool) -> Console {
+        Console { screen: Screen::new(shell), keys: Keys::listen(takes_keys && shell.interactive) }
     }
 }
 

@@ -40,7 +40,7 @@ impl Line {
         let _interrupt = CaughtInterrupt::begin(shell);
         let mut chat = self.chat;
         let agent = self.connect(shell)?;
-        let mut console = Console::open(shell);
+        let mut console = Console::open(shell, matches!(order, ToAgent::Turn(_)));
         let mut job = Job { agent, console: &mut console };
         let ended = job.agent.send(order).and_then(|()| {
             loop {

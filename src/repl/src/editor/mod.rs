@@ -54,6 +54,12 @@ impl Editor {
         self.prefill = text.into();
     }
 
+    /// Gives back keys that were read from the terminal for another purpose.
+    pub fn unread(&mut self, keys: &str) {
+        // The kernel had turned Enter into a newline, and Ctrl-D into a NUL.
+        self.input.push_front(keys.replace('\n', "\r").replace('\0', "\x04").as_bytes());
+    }
+
     pub fn read_line(&mut self, host: &mut dyn Host, prompt: &str, looks: Looks) -> Step<String> {
         self.line.reset();
         self.line.insert(&std::mem::take(&mut self.prefill));
