@@ -33,6 +33,7 @@ fn faults_give_2() {
     ] {
         status(arguments, 2);
     }
+    status("$(printf '( %.0s' {1..50000}) a", 2);
     status("' 010 ' -eq +10", 0);
 }
 

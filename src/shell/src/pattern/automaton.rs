@@ -88,6 +88,8 @@ type Threads = SmallVec<[(StepId, StateId); 4]>;
 struct State {
     threads: Threads,
     accepts: bool,
+    /// The last transition taken. Nested negations would otherwise repeat it exponentially often.
+    latest: Option<(Unit, StateId)>,
 }
 
 #[derive(Default)]
@@ -189,6 +191,11 @@ impl Machine {
     }
 
     fn advance(&mut self, state: StateId, unit: Unit) -> StateId {
+        if let Some((_, next)) =
+            self.states[state as usize].latest.filter(|latest| latest.0 == unit)
+        {
+            return next;
+        }
         let (mut reached, mut threads) = (SmallVec::new(), Threads::new());
         for (step, inner) in self.states[state as usize].threads.clone() {
             match self.steps[step as usize] {
@@ -202,7 +209,9 @@ impl Machine {
                 _ => {}
             }
         }
-        self.close(reached, threads, false)
+        let next = self.close(reached, threads, false);
+        self.states[state as usize].latest = Some((unit, next));
+        next
     }
 
     fn enter(&mut self, step: StepId) -> StateId {
@@ -246,7 +255,7 @@ impl Machine {
     fn intern(&mut self, threads: Threads) -> StateId {
         *self.ids.entry(threads).or_insert_with_key(|threads| {
             let accepts = threads.first().is_some_and(|(step, _)| *step == ACCEPT);
-            self.states.push(State { threads: threads.clone(), accepts });
+            self.states.push(State { threads: threads.clone(), accepts, latest: None });
             if self.transitions.len() < CACHED_STATES {
                 self.transitions.push([UNKNOWN; 128]);
             }

@@ -71,6 +71,7 @@ fn character(text: &[u8], utf8: bool) -> Option<(Unit, &[u8])> {
 
 /// Reads from after a `[` to its `]`, if there is one.
 fn bracket(text: &[u8], flags: Flags) -> Option<(Set, &[u8])> {
+    memchr::memchr(b']', text)?;
     let negated = matches!(text.first(), Some(b'!' | b'^'));
     let mut text = &text[usize::from(negated)..];
     let mut members = SmallVec::<[Member; 4]>::new();

@@ -45,6 +45,7 @@ fn patterns_that_make_backtracking_explode_finish() {
     for pattern in ["*a*a*a*a*a*a*a*b", "+(+(+(a|aa)))b", "*(!(*(!(a))))b"] {
         assert!(!matches(pattern, &text));
     }
+    assert!(!matches(&format!("{}é{}b", "*!(?".repeat(40), ")".repeat(40)), &"é".repeat(200)));
 }
 
 /// The definition of matching, with no care for speed.

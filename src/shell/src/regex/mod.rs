@@ -1,6 +1,7 @@
 //! Extended regular expressions for `=~`. The C library defines the results, as in bash; a matcher
 //! of our own gives the same ones faster for the usual expressions.
 
+mod matcher;
 mod parse;
 mod program;
 mod scan;
@@ -13,12 +14,15 @@ use crate::locale::Locale;
 use crate::pattern::set::Bytes;
 use aish_sys::locale::Locale as System;
 use aish_sys::regex::Regex;
+use matcher::Matcher;
 use program::Program;
 use std::ops::Range;
 
 pub type Groups = [Option<Range<usize>>];
 
 const CAPACITY: usize = 64;
+/// The C library recurses once for each group that is open, and would run out of stack.
+const MAX_GROUPS: usize = 2000;
 
 /// Compiled expressions, kept because scripts use the same few in loops.
 #[derive(Default)]
@@ -65,8 +69,8 @@ impl Cache {
 struct Expression {
     source: Box<[u8]>,
     ignore_case: bool,
-    program: Option<Program>,
-    /// The program's sets hold for ASCII text only.
+    matcher: Option<Matcher>,
+    /// The matcher's sets hold for ASCII text only.
     ascii_only: bool,
     /// Compiled on demand. It points into `locale`, which is dropped after it.
     compiled: Option<Regex>,
@@ -92,7 +96,7 @@ impl Expression {
         Expression {
             source: source.into(),
             ignore_case,
-            program: node.and_then(|node| Program::new(&node, parser.groups)),
+            matcher: node.and_then(|node| Program::new(&node)).map(Matcher::new),
             ascii_only: parser.ascii_only,
             compiled: None,
             locale: locale.clone(),
@@ -101,15 +105,18 @@ impl Expression {
     }
 
     fn search_directly(&mut self, text: &[u8]) -> Option<bool> {
-        let program = self.program.as_mut()?;
+        let matcher = self.matcher.as_mut()?;
         if text.is_ascii() || !(self.ascii_only || self.locale.is_utf8()) {
-            return program.search::<false>(text, &mut self.groups).ok();
+            return matcher.search::<false>(text, &mut self.groups).ok();
         }
         (!self.ascii_only && str::from_utf8(text).is_ok())
-            .then(|| program.search::<true>(text, &mut self.groups).ok())?
+            .then(|| matcher.search::<true>(text, &mut self.groups).ok())?
     }
 
     fn search_with_libc(&mut self, text: &[u8]) -> Result<bool, String> {
+        if self.source.iter().filter(|&&byte| byte == b'(').nth(MAX_GROUPS).is_some() {
+            return Err(format!("more than {MAX_GROUPS} groups"));
+        }
         System::apply(self.locale.system(), || {
             let compiled = self
                 .compiled

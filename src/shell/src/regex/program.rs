@@ -1,17 +1,12 @@
-//! A backtracking matcher, many times faster than glibc's on the expressions that scripts use.
-//!
-//! It follows glibc's rule: the leftmost and longest match, with the groups of the first way to
-//! reach it when every choice prefers repeating and the left alternative.
+//! An expression as steps for the matcher.
 
-use super::Groups;
 use super::parse::{Node, UNBOUNDED};
 use crate::pattern::set::Bytes;
 
 const MAX_STEPS: usize = 500;
-const UNSET: usize = usize::MAX;
 
 #[derive(Clone, Copy)]
-enum Step {
+pub enum Step {
     One(Bytes),
     /// `gives_back` is false where a shorter run could never do better.
     Run {
@@ -29,43 +24,21 @@ enum Step {
     Accept,
 }
 
-enum Retry {
-    At {
-        step: usize,
-        at: usize,
-    },
-    /// Goes on after a run that is one character shorter, down to `least`.
-    Shorter {
-        step: usize,
-        at: usize,
-        least: usize,
-    },
-    Unmark {
-        mark: usize,
-        old: usize,
-    },
-}
-
-/// The search is better left to the C library: it took too many steps, or met a tie.
-pub struct GaveUp;
-
 #[derive(Default)]
 pub struct Program {
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     /// What a match can begin with, other than at the start of the text.
-    first: Bytes,
+    pub first: Bytes,
     /// An alternative has an anchor. Of two ways to one end, glibc may then take the later.
-    avoids_ties: bool,
-    /// Where each group starts and ends.
-    marks: Vec<usize>,
-    retries: Vec<Retry>,
+    pub avoids_ties: bool,
 }
 
 impl Program {
-    pub fn new(node: &Node, groups: usize) -> Option<Program> {
-        let mut program = Program { marks: vec![UNSET; 2 * groups], ..Program::default() };
+    pub fn new(node: &Node) -> Option<Program> {
+        let mut program = Program::default();
         program.emit(node)?;
         program.steps.push(Step::Accept);
+        program.avoids_ties &= program.steps.iter().any(|step| matches!(step, Step::Mark(_)));
         program.first = program.first_bytes(0, Bytes::default().complement());
         for index in 0..program.steps.len() {
             if let Step::Run { set, least, most, .. } = program.steps[index] {
@@ -111,8 +84,8 @@ impl Program {
             self.steps[fork] = Step::Fork(self.steps.len());
         }
         self.emit(last)?;
-        self.avoids_ties |= !self.marks.is_empty()
-            && self.steps[start..].iter().any(|step| matches!(step, Step::Start | Step::End));
+        self.avoids_ties |=
+            self.steps[start..].iter().any(|step| matches!(step, Step::Start | Step::End));
         let end = Step::Jump(self.steps.len());
         jumps.into_iter().for_each(|jump| self.steps[jump] = end);
         Some(())
@@ -153,138 +126,4 @@ impl Program {
         }
         bytes
     }
-
-    /// With `WIDE`, the text is valid UTF-8; without, each byte is a character.
-    pub fn search<const WIDE: bool>(
-        &mut self,
-        text: &[u8],
-        groups: &mut Groups,
-    ) -> Result<bool, GaveUp> {
-        let mut budget = 1000 + 50 * text.len();
-        let last_start = if matches!(self.steps[0], Step::Start) { 0 } else { text.len() };
-        self.marks.fill(UNSET);
-        self.retries.clear();
-        for start in 0..=last_start {
-            let may_start = start == 0
-                || text
-                    .get(start)
-                    .is_none_or(|&byte| self.first.contains(byte) && !(WIDE && continues(byte)));
-            if may_start && self.run::<WIDE>(text, start, groups, &mut budget)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    #[inline]
-    fn run<const WIDE: bool>(
-        &mut self,
-        text: &[u8],
-        start: usize,
-        groups: &mut Groups,
-        budget: &mut usize,
-    ) -> Result<bool, GaveUp> {
-        let (mut step, mut at, mut best) = (0, start, None);
-        loop {
-            step += 1;
-            match self.steps[step - 1] {
-                Step::One(ref set) if text.get(at).is_some_and(|&byte| set.contains(byte)) => {
-                    at = advance::<WIDE>(set, text, at, 1).0;
-                    continue;
-                }
-                Step::Run { ref set, least, most, gives_back } => {
-                    let (shortest, count) = advance::<WIDE>(set, text, at, least);
-                    if count == least {
-                        at = advance::<WIDE>(set, text, shortest, most - least).0;
-                        *budget = budget.saturating_sub(at - shortest);
-                        self.retries.extend(
-                            (gives_back && at > shortest).then_some(Retry::Shorter {
-                                step,
-                                at,
-                                least: shortest,
-                            }),
-                        );
-                        continue;
-                    }
-                }
-                Step::Fork(other) => {
-                    self.retries.push(Retry::At { step: other, at });
-                    continue;
-                }
-                Step::Jump(target) => {
-                    step = target;
-                    continue;
-                }
-                Step::Mark(mark) => {
-                    self.retries.push(Retry::Unmark {
-                        mark,
-                        old: std::mem::replace(&mut self.marks[mark], at),
-                    });
-                    continue;
-                }
-                Step::Start if at == 0 => continue,
-                Step::End if at == text.len() => continue,
-                Step::Accept if best < Some(at) => {
-                    best = Some(at);
-                    groups[0] = Some(start..at);
-                    for (group, [start, end]) in
-                        groups[1..].iter_mut().zip(self.marks.as_chunks().0)
-                    {
-                        *group = (*end != UNSET).then_some(*start..*end);
-                    }
-                    if at == text.len() && !self.avoids_ties {
-                        return Ok(true);
-                    }
-                }
-                Step::Accept if best == Some(at) && self.avoids_ties => return Err(GaveUp),
-                _ => {}
-            }
-            *budget = budget.checked_sub(1).ok_or(GaveUp)?;
-            let Some(retry) = self.retry::<WIDE>(text) else { return Ok(best.is_some()) };
-            (step, at) = retry;
-        }
-    }
-
-    #[inline]
-    fn retry<const WIDE: bool>(&mut self, text: &[u8]) -> Option<(usize, usize)> {
-        loop {
-            match self.retries.pop()? {
-                Retry::Unmark { mark, old } => self.marks[mark] = old,
-                Retry::At { step, at } => return Some((step, at)),
-                Retry::Shorter { step, at, least } => {
-                    let at = least
-                        + text[least..at]
-                            .iter()
-                            .rposition(|&byte| !(WIDE && continues(byte)))
-                            .unwrap_or(0);
-                    self.retries.extend((at > least).then_some(Retry::Shorter { step, at, least }));
-                    return Some((step, at));
-                }
-            }
-        }
-    }
-}
-
-fn continues(byte: u8) -> bool {
-    byte & 0xc0 == 0x80
-}
-
-/// Passes up to `most` characters of `set`; gives the new position and how many they were.
-#[inline]
-fn advance<const WIDE: bool>(
-    set: &Bytes,
-    text: &[u8],
-    mut at: usize,
-    most: usize,
-) -> (usize, usize) {
-    let mut count = 0;
-    while count < most && text.get(at).is_some_and(|&byte| set.contains(byte)) {
-        at += 1;
-        count += 1;
-        // One byte of a literal is not followed through: the next steps check the others.
-        while WIDE && set.contains(0xff) && text.get(at).is_some_and(|&byte| continues(byte)) {
-            at += 1;
-        }
-    }
-    (at, count)
 }

@@ -8,6 +8,7 @@ fn groups_and_errors() {
     assert_eq!(cache.search(b"a", b"A", false, &utf8), Ok(None));
     assert!(cache.search(b"a", b"A", true, &utf8).unwrap().is_some());
     assert!(cache.search(b"(", b"", false, &utf8).is_err());
+    assert!(cache.search(&[b'('; 100_000], b"", false, &utf8).is_err());
 }
 
 #[test]

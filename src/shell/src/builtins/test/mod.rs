@@ -9,6 +9,8 @@ use crate::{Flow, Shell, Status};
 use bstr::ByteSlice;
 use primaries::{binary, comparison, unary_letter};
 
+const MAX_DEPTH: usize = 500;
+
 pub fn test(shell: &mut Shell, args: &Args) -> Flow<Status> {
     by_count(shell, args).map(|holds| Status::from(!holds))
 }
@@ -48,7 +50,7 @@ fn by_count(shell: &mut Shell, args: &Args) -> Flow<bool> {
         }
         _ => {
             let mut rest = args;
-            let holds = any(shell, &mut rest)?;
+            let holds = any(shell, &mut rest, 0)?;
             match rest.first() {
                 None => Ok(holds),
                 Some(word) if word.starts_with(b"-") => Err(shell
@@ -63,29 +65,34 @@ fn accept(rest: &mut &Args, word: &[u8]) -> bool {
     rest.first().is_some_and(|first| first == word) && rest.split_off_first().is_some()
 }
 
-fn any(shell: &mut Shell, rest: &mut &Args) -> Flow<bool> {
-    let mut holds = all(shell, rest)?;
+fn any(shell: &mut Shell, rest: &mut &Args, depth: usize) -> Flow<bool> {
+    let mut holds = all(shell, rest, depth)?;
     while accept(rest, b"-o") {
-        holds |= all(shell, rest)?;
+        holds |= all(shell, rest, depth)?;
     }
     Ok(holds)
 }
 
-fn all(shell: &mut Shell, rest: &mut &Args) -> Flow<bool> {
-    let mut holds = term(shell, rest)?;
+fn all(shell: &mut Shell, rest: &mut &Args, depth: usize) -> Flow<bool> {
+    let mut holds = term(shell, rest, depth)?;
     while accept(rest, b"-a") {
-        holds &= term(shell, rest)?;
+        holds &= term(shell, rest, depth)?;
     }
     Ok(holds)
 }
 
-fn term(shell: &mut Shell, rest: &mut &Args) -> Flow<bool> {
+fn term(shell: &mut Shell, rest: &mut &Args, depth: usize) -> Flow<bool> {
     let mut negated = false;
     while accept(rest, b"!") {
         negated = !negated;
     }
     if accept(rest, b"(") {
-        let holds = shell.deeper(|shell| any(shell, rest))?;
+        if depth == MAX_DEPTH {
+            return Err(
+                shell.usage_error(format_args!("parentheses nested more than {MAX_DEPTH} deep"))
+            );
+        }
+        let holds = any(shell, rest, depth + 1)?;
         return if accept(rest, b")") {
             Ok(holds != negated)
         } else {
