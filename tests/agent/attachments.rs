@@ -27,6 +27,16 @@ fn an_image_comes_by_flag_pipe_or_dropped_path_but_not_by_bare_name() {
 }
 
 #[test]
+fn ctrl_v_attaches_the_clipboards_image() {
+    let user = User::new([say("Seen.")]).with("WAYLAND_DISPLAY", "stand-in");
+    user.write("clipboard", PNG);
+    user.install("bin/wl-paste", "cat ~/clipboard");
+    user.write(".aishrc", "PS1='$ ' PATH=~/bin:$PATH");
+    user.at_prompt().send("?what is this \x16").wait_for("1.png").send("\r").wait_for("Seen.");
+    assert_has(&user.sent(), ENCODED);
+}
+
+#[test]
 fn what_cannot_be_attached_is_refused_with_its_cause() {
     let user = User::new([]);
     user.write("project/a.png", PNG);

@@ -3,7 +3,6 @@
 use crate::fixture::*;
 use aish_sys::signal;
 use aish_testkit::model_server::{Step, run, say};
-use std::process::Command;
 
 /// A user whose `aish` has this script beside it as its agent, or none.
 fn with_agent(script: Option<&str>) -> User {
@@ -12,14 +11,7 @@ fn with_agent(script: Option<&str>) -> User {
     std::fs::remove_file(&program).unwrap();
     std::fs::hard_link(&user.program, &program).unwrap();
     if let Some(script) = script {
-        let source = user.write("agent.sh", format!("#!/bin/sh\n{script}\n"));
-        assert!(
-            Command::new("install")
-                .args([source, user.path("bin/aish-agent")])
-                .status()
-                .unwrap()
-                .success()
-        );
+        user.install("bin/aish-agent", script);
     }
     user.program = program;
     user

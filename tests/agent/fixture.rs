@@ -84,6 +84,19 @@ impl User {
         path
     }
 
+    /// Makes a program of a script. Were it written here, another thread's fork could keep it busy.
+    pub fn install(&self, name: &str, script: &str) {
+        let source = self.write("script", format!("#!/bin/sh\n{script}\n"));
+        assert!(
+            Command::new("install")
+                .arg("-D")
+                .args([source, self.path(name)])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
         command.args(arguments).current_dir(self.path("project")).env_clear();

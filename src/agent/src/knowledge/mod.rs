@@ -53,6 +53,10 @@ impl Knowledge {
         knowledge
     }
 
+    pub fn plugin(&self, name: &str) -> Option<&plugins::Plugin> {
+        self.plugins.iter().find(|plugin| plugin.spec.name == name)
+    }
+
     fn keep<T>(&mut self, loaded: Loaded<T>) -> Vec<T> {
         self.faults.extend(loaded.faults);
         loaded.items

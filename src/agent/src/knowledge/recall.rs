@@ -33,3 +33,38 @@ pub async fn embed_batch(database: &Database) -> Result<usize> {
     }
     Ok(texts.len())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::storage::Storage;
+    use aish_store::{Home, Memory};
+
+    /// A vector that is positive on one side of `edge`, and negative on the other.
+    fn vector(edge: usize) -> Vec<f32> {
+        (0..384).map(|index| if index < edge { 0.05 } else { -0.05 }).collect()
+    }
+
+    #[test]
+    fn meaning_finds_what_words_miss_and_nothing_far_or_forgotten() {
+        let folder = tempfile::tempdir().unwrap();
+        let storage = Storage::new(Home::at(folder.path()));
+        let database = storage.database().unwrap();
+        for (name, fact) in
+            [("near", "drives a car"), ("far", "likes tea"), ("word", "the automobile")]
+        {
+            let memory = Memory { name: name.into(), fact: fact.into(), pinned: false, days: None };
+            database.remember(&memory).unwrap();
+        }
+        let ids = database.unembedded(9).unwrap().into_iter().map(|(id, _)| id);
+        database.save_embeddings(ids.zip([vector(20), vector(200), vector(384)])).unwrap();
+        assert!(database.unembedded(9).unwrap().is_empty());
+        let found = |meaning: Option<&[f32]>| {
+            let hits = database.search("automobile", meaning, 9).unwrap();
+            Vec::from_iter(hits.into_iter().map(|hit| hit.text))
+        };
+        assert_eq!(found(None), ["word: the automobile"]);
+        assert_eq!(found(Some(&vector(0))), ["word: the automobile", "near: drives a car"]);
+        database.forget("near").unwrap();
+        assert_eq!(found(Some(&vector(0))), found(None));
+    }
+}

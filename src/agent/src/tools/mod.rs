@@ -124,6 +124,7 @@ impl<'a> Toolbox<'a> {
 
     fn caution(&self, tool: &str, has_read_outside: bool) -> Caution {
         match tool {
+            _ if self.knowledge.plugin(tool).is_some() => Caution::Usual,
             "remember" | "forget" if self.is_learning => {
                 Caution::Ask("this changes what is remembered".into())
             }
@@ -138,9 +139,7 @@ impl<'a> Toolbox<'a> {
 
     async fn dispatch(&mut self, call: ToolCall) -> Attempt {
         let (link, storage) = (&self.link, self.storage);
-        if let Some(plugin) =
-            self.knowledge.plugins.iter().find(|plugin| plugin.spec.name == call.name)
-        {
+        if let Some(plugin) = self.knowledge.plugin(&call.name) {
             return run_plugin(link, plugin, call).await;
         }
         let result = match call.name.as_str() {
