@@ -20,7 +20,10 @@ fn prints(script: impl AsRef<[u8]>, expected: &str) {
 #[track_caller]
 fn refuses(script: impl AsRef<[u8]>, message: &str) {
     let (_, errors, status) = run(script);
-    assert!(errors.contains(message) && matches!(status, Some(1..128)), "{status:?}: {errors:.300}");
+    assert!(
+        errors.contains(message) && matches!(status, Some(1..128)),
+        "{status:?}: {errors:.300}"
+    );
 }
 
 #[test]
@@ -50,14 +53,18 @@ fn huge_indices_cost_nothing() {
 
 #[test]
 fn running_out_of_descriptors_is_survived() {
-    let (output, errors, _) = run("ulimit -n 10\nx=$(/bin/echo a)\necho a | cat\n{ :; } >f\necho alive");
+    let (output, errors, _) =
+        run("ulimit -n 10\nx=$(/bin/echo a)\necho a | cat\n{ :; } >f\necho alive");
     assert_eq!(output, "alive\n");
     assert_eq!(errors.lines().count(), 3, "{errors}");
 }
 
 #[test]
 fn closed_standard_streams_are_survived() {
-    prints("bash -c 'x=$(/bin/echo a | cat); cat <<<$x >f; echo b; echo $? >>f' <&- >&- 2>&-; cat f", "a\n1");
+    prints(
+        "bash -c 'x=$(/bin/echo a | cat); cat <<<$x >f; echo b; echo $? >>f' <&- >&- 2>&-; cat f",
+        "a\n1",
+    );
 }
 
 #[test]
@@ -70,7 +77,9 @@ fn a_storm_of_signals_loses_no_output() {
 #[test]
 fn many_commands_leak_no_descriptors_or_zombies() {
     let work = "for i in {1..200}; do cat <(:) <<<x >/dev/null; : | :; : & nosuch 2>&-; done; wait; while read -r c </proc/$$/task/$$/children; [[ $c ]] && ((SECONDS < 60)); do :; done";
-    let (output, ..) = run(format!("count() {{ set -- /proc/$$/fd/*; read -r c </proc/$$/task/$$/children; echo $# \"$c\"; }}; count; {work}; count"));
+    let (output, ..) = run(format!(
+        "count() {{ set -- /proc/$$/fd/*; read -r c </proc/$$/task/$$/children; echo $# \"$c\"; }}; count; {work}; count"
+    ));
     let lines: Vec<_> = output.lines().collect();
     assert_eq!(lines[0], lines[1]);
 }
@@ -85,5 +94,8 @@ fn files_from_windows_are_explained() {
 #[test]
 fn errors_name_the_file_the_line_and_the_cause() {
     let (_, errors, _) = run("echo ':\nf() { cd /no/such; }' >library\n. ./library\nf\nnosuch");
-    assert_eq!(errors, "./library: line 2: cd: /no/such: No such file or directory\ninner: line 5: nosuch: command not found\n");
+    assert_eq!(
+        errors,
+        "./library: line 2: cd: /no/such: No such file or directory\ninner: line 5: nosuch: command not found\n"
+    );
 }

@@ -96,6 +96,10 @@ fn options_come_from_the_manual() {
     home.write_program("tool", "#!/bin/sh\necho >~/ran\n");
     home.shell().edit("tool --f\t", "tool --fa|").wait_for("go quickly");
     assert!(!home.path("ran").exists());
+    let mut shell = home.shell();
+    shell.run("complete -W '--far --fast' tool");
+    shell.edit("tool --f\t", "tool --fa|").wait_for("go quickly");
+    shell.edit("r Re\x1b/", "tool --far Readme |");
 }
 
 #[test]

@@ -178,3 +178,11 @@ fn random_keys_never_break_the_editor() {
         assert!(!shell.raw_output().contains("internal error") && status.code() == Some(7));
     }
 }
+
+#[test]
+fn a_pasted_script_keeps_its_exclamation_marks() {
+    let home = Home::new();
+    let script = "#!/bin/sh\necho \"hi!there\" ^a^b\n";
+    home.shell().run(&format!("\x1b[200~cat >out <<'E'\n{script}E\x1b[201~"));
+    assert_eq!(home.read("out"), script.as_bytes());
+}

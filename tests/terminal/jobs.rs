@@ -150,3 +150,9 @@ fn a_nested_shell_gives_the_terminal_back() {
     shell.enter("exit 4");
     assert_eq!(shell.next_prompt().run("echo $? $$ $(stty -g)"), format!("4 {outer}"));
 }
+
+#[test]
+fn tmout_logs_an_idle_user_out() {
+    let home = Home::new();
+    home.shell().enter("TMOUT=1").wait_for("auto-logout").wait_for_exit();
+}

@@ -155,6 +155,16 @@ fn a_line_in_real_doubt_waits_for_one_key() {
         .send("\x0c")
         .enter(line)
         .wait_until("the question", |t| t.before_cursor().ends_with("neither "));
-    shell.send("a").wait_for("First.");
-    assert!(shell.next_prompt().run(line).contains("Second."));
+    shell.send("n");
+    shell.next_prompt().send(format!("\x0c{line}\rtouch later\r"));
+    shell.wait_until("the question", |t| t.before_cursor().ends_with("neither "));
+    // The question waits for a pause in the type-ahead, so it may need answering again.
+    shell.wait_until("the answer", |t| {
+        std::thread::sleep(std::time::Duration::from_millis(400));
+        !server.requests().is_empty() || t.send("?").screen().contains("First.")
+    });
+    shell.wait_for("First.").wait_for("> touch later");
+    shell.cancel();
+    assert!(!home.path("later").exists());
+    assert!(shell.run(line).contains("Second."));
 }

@@ -74,3 +74,11 @@ fn a_binding_of_two_letters_leaves_each_typable() {
         Home::with_rc("set -o vi; bind '\"jk\": vi-movement-mode' 'set show-mode-in-prompt off'");
     home.shell().edit("ls jam j", "ls jam j|").edit("ajk0", "|ls jam ja");
 }
+
+#[test]
+fn vi_commands_can_move_to_other_keys() {
+    let home = Home::with_rc(&format!(
+        "set -o vi; bind -m vi 'q: vi-delete-to' 'z: vi-prev-word'\n{NO_GHOST}"
+    ));
+    home.shell().edit("ls one two\x1bzzqw", "ls |two");
+}

@@ -22,6 +22,9 @@ pub struct Additions {
     pub recorder: Recorder,
     pub documented: Documented,
     recent: Vec<RecentCommand>,
+    /// A leading blank is how people keep a secret out of their history, so the agent sees neither
+    /// such a command nor its output.
+    last_was_private: bool,
     /// The agent's last command.
     pub proposal: Option<String>,
     /// Whether the agent has just asked a question.
@@ -50,6 +53,7 @@ impl Additions {
             recorder,
             documented: Documented::default(),
             recent: Vec::new(),
+            last_was_private: false,
             proposal: None,
             replying: false,
             follow_up: None,
@@ -81,19 +85,27 @@ impl Additions {
         aish_route::at_prompt(line, self.replying, &view.with_memory(&remembered))
     }
 
-    pub fn note_command(&mut self, command: &str, status: i32) {
-        // A leading blank is how people keep a secret out of their history.
-        if !command.starts_with(' ') {
+    pub fn command_ended(&mut self, command: &str, status: i32) {
+        self.recorder.command_ended();
+        let question = if status == 0 {
+            "Explain the last command's output."
+        } else {
+            "Why did the last command fail?"
+        };
+        self.follow_up = Some(question.into());
+        self.last_was_private = command.starts_with(' ');
+        if !self.last_was_private {
             self.recent.push(RecentCommand { command: command.into(), status });
             self.recent.drain(..self.recent.len().saturating_sub(RECENT));
         }
     }
 
-    /// Hands a request to the agent. `line` is what was entered.
-    pub fn ask(&mut self, shell: &mut Shell, line: &str, request: &str, guessed: bool) -> i32 {
+    pub fn ask(&mut self, shell: &mut Shell, request: &str, guessed: bool) -> i32 {
         let lossy = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        let last_output =
-            self.recorder.last_output(shell, line).filter(|output| !output.is_empty());
+        let last_output = self
+            .recorder
+            .last_output(shell)
+            .filter(|output| !output.is_empty() && !self.last_was_private);
         let request = Request {
             guessed,
             recent: self.recent.clone(),

@@ -2,7 +2,7 @@
 
 use crate::editor::{Completions, Decoration, Expansion, Host};
 use crate::repl::Context;
-use crate::{aside, commands, complete, highlight, screen, submit, text};
+use crate::{aside, commands, complete, highlight, screen, text};
 use aish_route::{Doubt, Route, Syntax};
 use aish_shell::keys::Keys;
 use aish_shell::{Opt, Shell, history};
@@ -10,6 +10,7 @@ use aish_sys::signal::{self, Signals};
 use nix::libc::{SIGCHLD, SIGWINCH};
 use nu_ansi_term::Color;
 use std::io::Write;
+use std::time::Duration;
 
 impl Context<'_> {
     /// The value of `PS1` or one of its like, with `\[` and `\]` as bytes 1 and 2.
@@ -49,7 +50,7 @@ impl Host for Context<'_> {
     fn is_unfinished(&mut self, text: &str) -> bool {
         let bytes = text::encode(text);
         match &self.additions {
-            Some(_) if submit::is_colon_command(self.shell, text) => false,
+            Some(_) if commands::is_meant(self.shell, text) => false,
             Some(additions) => additions.route(self.shell, &bytes) == Route::Unfinished,
             None if !self.reads_commands => false,
             None => Syntax::of(&bytes, &self.shell.aliases_and_options()) == Syntax::Unfinished,
@@ -65,9 +66,7 @@ impl Host for Context<'_> {
         let (shell, bytes) = (&mut *self.shell, text::encode(text));
         let whole =
             |end, colour: Color, note| Decoration { styles: vec![(0..end, colour.normal())], note };
-        if let Some((name, _)) =
-            commands::split(text).filter(|_| submit::is_colon_command(shell, text))
-        {
+        if let Some((name, _)) = commands::split(text).filter(|_| commands::is_meant(shell, text)) {
             let colour = if commands::find(name).is_some() { Color::Green } else { Color::Red };
             return whole(text.len() - text.trim_start().len() + 1 + name.len(), colour, "");
         }
@@ -99,9 +98,9 @@ impl Host for Context<'_> {
         self.additions.as_mut()?.saved.suggest(text, &self.shell.directory)
     }
 
-    fn complete(&mut self, text: &str, cursor: usize) -> Completions {
-        if !self.reads_commands {
-            return complete::file_name(self.shell, &text[..cursor]);
+    fn complete(&mut self, text: &str, cursor: usize, only_files: bool) -> Completions {
+        if only_files || !self.reads_commands {
+            return complete::file_name(self.shell, &text[..cursor], self.reads_commands);
         }
         let documented = self.additions.as_mut().map(|additions| &mut additions.documented);
         complete::complete(self.shell, documented, text, cursor)
@@ -178,6 +177,11 @@ impl Host for Context<'_> {
         let edited = edit(self.shell)
             .inspect_err(|error| crate::say(format_args!("cannot edit the line: {error}")));
         Some(text::decode(&edited.ok()??).replace("\r\n", "\n").trim_end_matches('\n').into())
+    }
+
+    fn idle_limit(&self) -> Option<Duration> {
+        let seconds = text::decode(&self.shell.var("TMOUT")?).parse().ok()?;
+        (seconds > 0).then(|| Duration::from_secs(u32::into(seconds)))
     }
 
     fn signals(&self) -> Signals {

@@ -29,8 +29,8 @@ pub struct Repl<'a> {
     pub editor: Editor,
     pub context: Context<'a>,
     plain: bool,
-    /// How long the last command took.
-    pub took: Duration,
+    /// How long the last line took, if it ran anything.
+    pub took: Option<Duration>,
     /// How many times in a row Ctrl-D has been ignored.
     ignored_ends: usize,
 }
@@ -43,8 +43,7 @@ pub fn run(shell: &mut Shell, Options { plain, session, recorder }: Options) {
         shell.load_history();
     }
     let context = Context { shell, additions, reads_commands: true };
-    let mut repl =
-        Repl { editor: Editor::default(), context, plain, took: Duration::ZERO, ignored_ends: 0 };
+    let mut repl = Repl { editor: Editor::default(), context, plain, took: None, ignored_ends: 0 };
     screen::start_fresh_line(repl.looks(), screen::UNFINISHED);
     loop {
         repl.context.note_size();
@@ -61,14 +60,21 @@ impl Repl<'_> {
         let (prompt, looks) = (self.prompt(), self.looks());
         let line = self.editor.read_line(&mut self.context, &prompt, looks);
         let ignored_ends = std::mem::take(&mut self.ignored_ends);
-        self.took = Duration::ZERO;
+        self.took = None;
         match line {
             Ok(line) => {
                 rescue::note_working();
+                let additions = self.context.additions.iter_mut();
+                additions
+                    .for_each(|additions| additions.recorder.line_shown(self.editor.last_shown()));
                 self.submit(&line);
             }
             Err(Ending::EndOfInput) => self.end_of_input(ignored_ends),
             Err(Ending::TerminalClosed) => self.context.shell.hang_up(),
+            Err(Ending::TimedOut) => {
+                screen::write("timed out waiting for input: auto-logout\n");
+                self.context.shell.exit(self.context.shell.status)
+            }
             Err(_) => {
                 self.context.run_traps();
                 self.context.shell.status = crate::submit::INTERRUPTED;

@@ -100,3 +100,11 @@ pub fn print(text: impl std::fmt::Display) -> Outcome {
     aish_sys::fd::write_all(1, format!("{text}\n").as_bytes())?;
     Ok(0)
 }
+
+/// Whether a line is a `:command`, known or not. A function's name may begin with a colon too.
+pub(crate) fn is_meant(shell: &Shell, line: &str) -> bool {
+    split(line).is_some_and(|(name, _)| {
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '-');
+        is_plain && shell.command_kind(format!(":{name}").as_bytes()).is_none()
+    })
+}

@@ -22,82 +22,63 @@ pub fn complete(
     line: &str,
     cursor: usize,
 ) -> Completions {
-    let before = &line[..cursor];
-    let mut found = match documented.as_ref().and_then(|_| colon_command(before)) {
-        Some(found) => found,
-        None => {
-            let place = Place::at_end_of(before);
-            if let Some(found) = variables(shell, before, &place) {
-                return found;
-            }
-            let outcome = match place.role {
-                Role::Other => Outcome::Unspecified,
-                _ => programmed::complete(shell, line, cursor, &place),
-            };
-            match outcome {
-                Outcome::Found(found) => return found,
-                Outcome::Nothing if !before[place.word_start..].starts_with('-') => {
-                    Completions::default()
-                }
-                _ => by_role(shell, documented, before, &place),
-            }
-        }
+    let (before, place) = (&line[..cursor], Place::at_end_of(&line[..cursor]));
+    let colon = documented.as_ref().and_then(|_| colon_command(before));
+    if let Some(found) = colon.or_else(|| variables(shell, before, &place)) {
+        return found;
+    }
+    let outcome = match place.role {
+        Role::Other => Outcome::Unspecified,
+        _ => programmed::complete(shell, line, cursor, &place),
     };
-    sort(&mut found.candidates);
-    found
+    let word = &before[place.word_start..];
+    let is_option = place.role == Role::Argument && word.starts_with('-') && !word.contains('=');
+    let has_feats = documented.is_some();
+    match (outcome, documented.filter(|_| is_option)) {
+        (Outcome::Found(mut found), Some(documented)) if found.candidates.len() > 1 => {
+            documented.describe(shell, place.command_words(), &mut found.candidates);
+            found
+        }
+        (Outcome::Found(found), _) => found,
+        (_, Some(documented)) => {
+            let candidates = documented.options(shell, place.command_words(), word);
+            sorted(Completions { start: place.word_start, candidates })
+        }
+        (Outcome::Nothing, None) => Completions::default(),
+        (Outcome::Unspecified, None) => sorted(by_role(shell, has_feats, before, &place)),
+    }
 }
 
-/// For text that is not a command.
-pub fn file_name(shell: &mut Shell, before: &str) -> Completions {
-    let start = before.trim_end_matches(|c: char| !c.is_whitespace()).len();
-    let mut found = files::complete(shell, before, start, Wanted::Any);
-    sort(&mut found.candidates);
-    found
+/// Whatever the word is. In text that is not a command, only blanks separate words.
+pub fn file_name(shell: &mut Shell, before: &str, is_command: bool) -> Completions {
+    let start = match is_command {
+        true => Place::at_end_of(before).word_start,
+        false => before.trim_end_matches(|c: char| !c.is_whitespace()).len(),
+    };
+    sorted(files::complete(shell, before, start, Wanted::Any))
 }
 
-fn sort(candidates: &mut Vec<Candidate>) {
+fn sorted(Completions { start, mut candidates }: Completions) -> Completions {
     candidates
         .sort_by_cached_key(|c| (c.label.trim_start_matches('-').to_lowercase(), c.text.clone()));
     candidates.dedup_by(|a, b| a.text == b.text);
+    Completions { start, candidates }
 }
 
-fn by_role(
-    shell: &mut Shell,
-    documented: Option<&mut Documented>,
-    before: &str,
-    place: &Place,
-) -> Completions {
+fn by_role(shell: &mut Shell, has_feats: bool, before: &str, place: &Place) -> Completions {
     let (start, word) = (place.word_start, &before[place.word_start..]);
-    let words = place.wrapped_words();
-    let is_option = place.role == Role::Argument && word.starts_with('-') && !word.contains('=');
-    if is_option && let Some(documented) = documented {
-        let words = if words.is_empty() { &place.words } else { words };
-        return Completions { start, candidates: documented.options(shell, words, word) };
-    }
-    if place.role == Role::Other || !words.is_empty() {
-        let moves =
-            words.first().is_some_and(|name| ["cd", "pushd", "rmdir"].contains(&name.as_str()));
-        return files::complete(
-            shell,
-            before,
-            start,
-            if moves { Wanted::Directories } else { Wanted::Any },
-        );
-    }
-    let named = !word.is_empty() && !word.contains('/');
-    match if named {
-        command_names(shell, &tokens::unquote(word).0, documented.is_some())
-    } else {
-        Vec::new()
-    } {
-        none if none.is_empty() => files::complete(
-            shell,
-            before,
-            start,
-            if word.contains('/') { Wanted::Programs } else { Wanted::Directories },
-        ),
-        candidates => Completions { start, candidates },
-    }
+    let wanted = match place.wrapped_words().first().map(String::as_str) {
+        Some("cd" | "pushd" | "rmdir") => Wanted::Directories,
+        Some(_) => Wanted::Any,
+        None if place.role == Role::Other => Wanted::Any,
+        None if word.contains('/') => Wanted::Programs,
+        None if word.is_empty() => Wanted::Directories,
+        None => match command_names(shell, &tokens::unquote(word).0, has_feats) {
+            none if none.is_empty() => Wanted::Directories,
+            candidates => return Completions { start, candidates },
+        },
+    };
+    files::complete(shell, before, start, wanted)
 }
 
 fn described(name: &str, description: &str) -> Candidate {

@@ -27,6 +27,18 @@ impl Documented {
         }
         self.0[command].iter().filter(|option| option.text.starts_with(prefix)).cloned().collect()
     }
+
+    /// Gives descriptions to options that a completer found.
+    pub fn describe(&mut self, shell: &mut Shell, words: &[String], found: &mut [Candidate]) {
+        let known = self.options(shell, words, "-");
+        for candidate in found.iter_mut().filter(|candidate| candidate.description.is_empty()) {
+            let name = candidate.text.trim_end_matches('=');
+            if let Some(known) = known.iter().find(|known| known.text.trim_end_matches('=') == name)
+            {
+                candidate.description.clone_from(&known.description);
+            }
+        }
+    }
 }
 
 /// `None` if there are none, or if the user would not wait.

@@ -66,6 +66,11 @@ impl Place {
         }
     }
 
+    /// The words of the command that an option here would belong to.
+    pub fn command_words(&self) -> &[String] {
+        Some(self.wrapped_words()).filter(|words| !words.is_empty()).unwrap_or(&self.words)
+    }
+
     /// The words from the command that wrappers such as `sudo` will run.
     pub fn wrapped_words(&self) -> &[String] {
         let wrappers = self.words.iter().take_while(|word| WRAPPERS.contains(&word.as_str()));

@@ -41,11 +41,8 @@ pub fn complete(shell: &mut Shell, line: &str, cursor: usize, place: &Place) -> 
         }
         candidate
     };
-    let mut candidates: Vec<_> = words.iter().map(candidate).collect();
-    if !options.has(Opt::NoSort) {
-        super::sort(&mut candidates);
-    }
-    Outcome::Found(Completions { start, candidates })
+    let found = Completions { start, candidates: words.iter().map(candidate).collect() };
+    Outcome::Found(if options.has(Opt::NoSort) { found } else { super::sorted(found) })
 }
 
 fn file(shell: &Shell, path: &str, typed: &str, quote: Option<char>, as_is: bool) -> Candidate {

@@ -1,9 +1,10 @@
 //! What each bindable function does.
 
+use super::changes::capitalize;
 use super::keys::Key;
+use super::vi::vi_key;
 use super::words::{self, PLAIN};
 use super::{Editing, Ending, Expansion, Step};
-use crate::text;
 use aish_shell::keys::Function::{self, *};
 use reedline::EditCommand;
 
@@ -54,11 +55,14 @@ impl Editing<'_> {
                 let character = self.read_literal()?;
                 self.typed += &character.repeat(self.repeats());
             }
+            ViEofMaybe if !self.line().text().is_empty() => return self.accept(),
+            ViEofMaybe => return Err(Ending::EndOfInput),
+            _ if let Some(key) = vi_key(function, key) => return self.vi_function(key),
             DeleteChar if key == 4 && self.line().text().is_empty() => {
                 return Err(Ending::EndOfInput);
             }
             Complete | MenuComplete | MenuCompleteBackward | PossibleCompletions
-            | InsertCompletions => return self.complete(function),
+            | InsertCompletions | CompleteFilename => return self.complete(function),
             ReverseSearchHistory | ForwardSearchHistory => return self.search(),
             CharacterSearch | CharacterSearchBackward => {
                 return self.find(function == CharacterSearch);
@@ -148,7 +152,7 @@ impl Editing<'_> {
 
     /// An unfinished command gets another line, which is not put in the buffer yet: it may be one
     /// of thousands in a paste.
-    fn accept(&mut self) -> Step {
+    pub(super) fn accept(&mut self) -> Step {
         let line = &self.editor.line;
         if !self
             .host
@@ -174,6 +178,7 @@ impl Editing<'_> {
         blank && (continued || burst)
             || continued && burst
             || self.host.keys().is_on("disable-completion")
+            || !self.shows_typing()
     }
 
     fn accept_ghost(&mut self, function: Function, ghost: &str) -> bool {
@@ -216,63 +221,6 @@ impl Editing<'_> {
         line.move_to(found.unwrap_or(line.cursor()));
         Ok(())
     }
-
-    fn change_word(&mut self, change: fn(&str) -> String) {
-        let line = self.line();
-        let word = line.cursor()..words::end_after(line.text(), line.cursor(), PLAIN);
-        line.replace(word.clone(), &change(&line.text()[word]));
-    }
-
-    fn transpose_words(&mut self) {
-        let line = self.line();
-        let text = line.text();
-        let word_before = |at| {
-            let start = words::start_before(text, at, PLAIN);
-            start..words::end_after(text, start, PLAIN)
-        };
-        let second = word_before(words::end_after(text, line.cursor(), PLAIN));
-        let first = word_before(second.start);
-        if first.end <= second.start {
-            let swapped =
-                [&text[second.clone()], &text[first.end..second.start], &text[first.clone()]];
-            line.replace(first.start..second.end, &swapped.concat());
-        }
-    }
-
-    fn comment_out(&mut self) -> Step {
-        let mark = text::decode(self.host.keys().setting("comment-begin"));
-        let line = self.line();
-        line.set(&format!("{mark}{}", line.text().replace('\n', &format!("\n{mark}"))));
-        Err(Ending::Accepted)
-    }
-
-    fn expand(&mut self, expansion: Expansion) {
-        let text = self.line().text().to_owned();
-        let expanded = match expansion {
-            Expansion::History => self.host.expand(&text, expansion),
-            Expansion::Shell => self.lend_terminal(|host| host.expand(&text, expansion)),
-        };
-        match expanded {
-            Some(expanded) => self.line().set(&expanded),
-            None => self.bell(),
-        }
-    }
-
-    fn run_binding(&mut self, code: &[u8]) {
-        let (text, cursor) = (self.line().text().to_owned(), self.line().cursor());
-        let (text, cursor) = self.lend_terminal(|host| host.run_binding(code, &text, cursor));
-        self.line().set(&text);
-        self.line().move_to(cursor);
-    }
-
-    fn edit_and_execute(&mut self) -> Step {
-        let text = self.line().text().to_owned();
-        let Some(edited) = self.lend_terminal(|host| host.edit_externally(&text)) else {
-            return Ok(());
-        };
-        self.line().set(&edited);
-        self.accept()
-    }
 }
 
 fn edit_command(function: Function) -> Option<EditCommand> {
@@ -298,9 +246,4 @@ fn opposite(function: Function) -> Function {
     ];
     let mut both_ways = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
     both_ways.find(|(from, _)| *from == function).map_or(function, |(_, to)| to)
-}
-
-fn capitalize(text: &str) -> String {
-    let (head, tail) = text.split_at(text.ceil_char_boundary(text.find(PLAIN).unwrap_or(0) + 1));
-    head.to_uppercase() + &tail.to_lowercase()
 }

@@ -15,7 +15,8 @@ impl Editing<'_> {
         }
         self.paint();
         let line = &self.editor.line;
-        let Completions { start, candidates } = self.host.complete(line.text(), line.cursor());
+        let Completions { start, candidates } =
+            self.host.complete(line.text(), line.cursor(), function == CompleteFilename);
         // Ctrl-C gives up on a slow completer, and keeps the line.
         if signal::take(SIGINT) {
             return Ok(());

@@ -72,6 +72,9 @@ impl Editing<'_> {
     /// Paints the line as it will stay in the scrollback.
     pub(super) fn paint_last(&mut self, ending: &str) {
         let (mut frame, _) = self.compose();
+        if !self.editor.line.text().is_empty() {
+            self.editor.last_shown = frame.visible_text();
+        }
         frame.text(ending, Style::new());
         match self.shows_typing() {
             true => self.painter.paint_last(frame),
@@ -94,7 +97,7 @@ impl Editing<'_> {
         }
     }
 
-    fn shows_typing(&self) -> bool {
+    pub(super) fn shows_typing(&self) -> bool {
         self.looks > Looks::Dumb || self.editor.input.echoes()
     }
 

@@ -4,6 +4,7 @@ use aish_shell::keys::Keys;
 use aish_sys::signal::Signals;
 use nu_ansi_term::Style;
 use std::ops::Range;
+use std::time::Duration;
 
 pub trait Host {
     fn keys(&mut self) -> &mut Keys;
@@ -21,7 +22,7 @@ pub trait Host {
     /// A whole line that begins with `text`, to show as ghost text.
     fn suggest(&mut self, text: &str) -> Option<String>;
 
-    fn complete(&mut self, text: &str, cursor: usize) -> Completions;
+    fn complete(&mut self, text: &str, cursor: usize, only_files: bool) -> Completions;
 
     /// An entry of this shell's history list, where 0 is the newest.
     fn recent(&self, age: usize) -> Option<String>;
@@ -45,6 +46,9 @@ pub trait Host {
 
     /// Lets the user edit `text` in their editor. `None` if that failed.
     fn edit_externally(&mut self, text: &str) -> Option<String>;
+
+    /// How long to wait for a key before giving up: `TMOUT`.
+    fn idle_limit(&self) -> Option<Duration>;
 
     /// The signals that should wake the editor.
     fn signals(&self) -> Signals;

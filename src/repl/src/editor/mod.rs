@@ -1,6 +1,7 @@
 //! The line editor: readline's keys and vi's, over reedline's buffer.
 
 mod actions;
+mod changes;
 mod completing;
 mod display;
 mod host;
@@ -9,12 +10,14 @@ mod keys;
 mod killing;
 mod line;
 mod menu;
+mod question;
 mod recall;
 mod search;
 mod vi;
 mod words;
 
 pub use host::{Candidate, Completions, Decoration, Expansion, Host};
+pub use question::{Question, TypeAhead};
 
 use crate::screen::{self, Looks, Painter};
 use aish_shell::keys::{Binding, Function, MapName};
@@ -31,6 +34,7 @@ pub enum Ending {
     Interrupted,
     EndOfInput,
     TerminalClosed,
+    TimedOut,
 }
 
 /// Every step may read a key, and so may end the line.
@@ -46,12 +50,13 @@ pub struct Editor {
     last_search: String,
     /// What the next line starts with.
     prefill: String,
+    last_shown: String,
 }
 
 impl Editor {
-    /// Puts text on the next line, to be edited.
+    /// Adds text to the next line, to be edited.
     pub fn prefill(&mut self, text: &str) {
-        self.prefill = text.into();
+        self.prefill += text;
     }
 
     /// Gives back keys that were read from the terminal for another purpose.
@@ -69,20 +74,9 @@ impl Editor {
         if ending == Ending::Accepted { Ok(self.line.text().into()) } else { Err(ending) }
     }
 
-    /// Asks a question that one of the `answers` keys decides. Any other key declines, and begins
-    /// the next line; so do keys that were typed before the question could be seen.
-    pub fn ask(
-        &mut self,
-        host: &mut dyn Host,
-        question: &str,
-        answers: &[u8],
-        looks: Looks,
-    ) -> Option<u8> {
-        self.line.reset();
-        let mut editing = Editing::begin(self, host, question, looks);
-        let answer = editing.answer(answers).ok().flatten();
-        editing.finish(Ending::Accepted);
-        answer
+    /// The last line as it was left on the screen, with its prompts.
+    pub fn last_shown(&self) -> &str {
+        &self.last_shown
     }
 }
 
@@ -120,11 +114,13 @@ struct Editing<'a> {
     walk: recall::Walk,
     /// Macros expanded since a key was last waited for.
     macros: usize,
+    idle_limit: Option<Duration>,
 }
 
 impl<'a> Editing<'a> {
     fn begin(editor: &'a mut Editor, host: &'a mut dyn Host, prompt: &str, looks: Looks) -> Self {
         let mut editing = Editing {
+            idle_limit: host.idle_limit(),
             editor,
             host,
             painter: Painter::new(looks, screen::size()),
@@ -156,24 +152,6 @@ impl<'a> Editing<'a> {
             self.paint_last(if ending == Ending::Interrupted { "^C" } else { "" });
         }
         self.release_terminal();
-    }
-
-    fn answer(&mut self, answers: &[u8]) -> Step<Option<u8>> {
-        /// A letter that another key follows this soon is the start of a word.
-        const PAUSE: Duration = Duration::from_millis(300);
-        if self.editor.input.is_waiting() {
-            return Ok(None);
-        }
-        let mut keys = vec![self.byte()?];
-        if keys[0].is_ascii_alphabetic() && answers.contains(&keys[0]) || keys == b"\x1b" {
-            keys.extend(self.byte_within(Some(PAUSE))?.filter(|next| *next != b'\r'));
-        }
-        match keys[..] {
-            [key] if answers.contains(&key) => return Ok(Some(key)),
-            [b'\r' | b'\x1b'] => {}
-            _ => self.editor.input.push_front(&keys),
-        }
-        Ok(None)
     }
 
     fn line(&mut self) -> &mut Line {
@@ -228,11 +206,7 @@ impl<'a> Editing<'a> {
     }
 
     fn byte(&mut self) -> Step<u8> {
-        loop {
-            if let Some(byte) = self.byte_within(None)? {
-                return Ok(byte);
-            }
-        }
+        self.byte_within(self.idle_limit)?.ok_or(Ending::TimedOut)
     }
 
     /// The next byte of input. The screen is painted only when there is none yet.

@@ -60,6 +60,19 @@ impl Editing<'_> {
         line.set_mode(PromptViMode::Normal);
     }
 
+    /// A vi command that was bound to another key, perhaps in a map for typing.
+    pub(super) fn vi_function(&mut self, key: char) -> Step {
+        let was_inserting = self.line().is_inserting();
+        if was_inserting {
+            self.line().set_mode(PromptViMode::Normal);
+        }
+        self.vi_command(key.into())?;
+        if was_inserting {
+            self.line().set_mode(PromptViMode::Insert);
+        }
+        Ok(())
+    }
+
     pub(super) fn vi_command(&mut self, first: String) -> Step {
         let Some(command) = self.read_vi_command(first)? else { return Ok(()) };
         if command.keys == "." {
@@ -208,4 +221,37 @@ impl Editing<'_> {
             self.bell();
         }
     }
+}
+
+/// The key of vi's that one of readline's functions stands for. Some act as the capital does if they
+/// were invoked by one.
+pub fn vi_key(function: Function, pressed: u8) -> Option<char> {
+    let either =
+        |key: char| if pressed.is_ascii_uppercase() { key.to_ascii_uppercase() } else { key };
+    Some(match function {
+        ViBackwardBigword => 'B',
+        ViBackwardWord => 'b',
+        ViChangeCase => '~',
+        ViChangeChar => 'r',
+        ViChangeTo => either('c'),
+        ViColumn => '|',
+        ViDelete => 'x',
+        ViDeleteTo => either('d'),
+        ViEndBigword => 'E',
+        ViEndWord => either('e'),
+        ViFirstPrint => '^',
+        ViForwardBigword => 'W',
+        ViForwardWord => 'w',
+        ViInsertBeg => 'I',
+        ViMatch => '%',
+        ViNextWord => either('w'),
+        ViPrevWord => either('b'),
+        ViPut => either('p'),
+        ViRedo => '.',
+        ViRubout => 'X',
+        ViSubst => either('s'),
+        ViUndo => 'u',
+        ViYankTo => either('y'),
+        _ => return None,
+    })
 }

@@ -36,10 +36,10 @@ fn host_name() -> String {
 }
 
 /// `~/project main* 12s ✘ 1 ❯ `, of which only the directory and the arrow are always there.
-pub fn default(shell: &Shell, took: Duration, mode: Mode, looks: Looks) -> String {
+pub fn default(shell: &Shell, took: Option<Duration>, mode: Mode, looks: Looks) -> String {
     let (cross, arrow) = if looks > Looks::Plain { ("✘ ", "❯") } else { ("status ", ">") };
     let git = git::state(&shell.directory.to_path_lossy());
-    let failed = shell.status != 0;
+    let failed = took.is_some() && shell.status != 0;
     let parts = [
         (identity(shell), Color::Yellow.normal()),
         (Some(directory(shell)), Color::Cyan.bold()),
@@ -49,7 +49,7 @@ pub fn default(shell: &Shell, took: Duration, mode: Mode, looks: Looks) -> Strin
         ),
         (git.and_then(|git| git.operation).map(str::to_owned), Color::Yellow.bold()),
         ((mode != Mode::Normal).then(|| format!("[{mode}]")), Color::Yellow.bold()),
-        ((took >= LONG_COMMAND).then(|| duration(took)), Style::new().dimmed()),
+        (took.filter(|took| *took >= LONG_COMMAND).map(duration), Style::new().dimmed()),
         (failed.then(|| format!("{cross}{}", shell.status)), Color::Red.normal()),
         (Some(arrow.into()), if failed { Color::Red.bold() } else { Color::Green.bold() }),
     ];

@@ -14,8 +14,10 @@ use std::os::fd::AsRawFd;
 #[derive(Default)]
 pub struct Recorder {
     relay: Option<InternalFd>,
-    /// The last command's text, and what the relay recorded while it ran.
+    /// The line that was last entered, and the last command, as they were shown.
+    current: String,
     command: String,
+    /// What the relay recorded while that command ran.
     output: Vec<u8>,
 }
 
@@ -32,24 +34,30 @@ impl Recorder {
         Recorder { relay: (!unwanted).then(relay::start).flatten(), ..Recorder::default() }
     }
 
+    /// Notes how an entered line looks on the screen, by which tmux's copy of it is found.
+    pub(crate) fn line_shown(&mut self, shown: &str) {
+        self.current = shown.into();
+    }
+
+    /// Notes text that was printed below the line, and is no part of its output.
+    pub(crate) fn line_continued(&mut self, shown: &str) {
+        self.current = format!("{}\n{shown}", self.current);
+    }
+
     pub(crate) fn command_starts(&mut self) {
         self.take();
     }
 
-    pub(crate) fn command_ended(&mut self, command: &str) {
-        (self.command, self.output) = (command.into(), self.take());
+    pub(crate) fn command_ended(&mut self) {
+        (self.command, self.output) = (self.current.clone(), self.take());
     }
 
-    /// The last command's output as plain text. `current` is the line that has just been entered.
-    pub(crate) fn last_output(
-        &self,
-        shell: &mut aish_shell::Shell,
-        current: &str,
-    ) -> Option<Vec<u8>> {
+    /// The last command's output as plain text.
+    pub(crate) fn last_output(&self, shell: &mut aish_shell::Shell) -> Option<Vec<u8>> {
         match self.relay {
             _ if self.command.is_empty() => None,
             Some(_) => Some(tape::plain_text(&self.output)),
-            None => tmux::output_between(shell, &self.command, current),
+            None => tmux::output_between(shell, &self.command, &self.current),
         }
     }
 

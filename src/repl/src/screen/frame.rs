@@ -98,6 +98,10 @@ impl Frame {
         }
     }
 
+    pub fn visible_text(&self) -> String {
+        visible_text(&self.text)
+    }
+
     pub(super) fn text_of(&self, cell: &Cell) -> &str {
         &self.text[cell.text.clone()]
     }

@@ -2,7 +2,7 @@
 
 use super::{Args, options};
 use crate::flow::status_of;
-use crate::keys::{Binding, Function, Keymap, MapName, notation};
+use crate::keys::{Binding, Function, Keymap, MapName, UNKNOWN_FUNCTION, notation};
 use crate::{Flow, Opt, Shell, Status};
 use bstr::ByteSlice;
 
@@ -24,9 +24,12 @@ pub fn bind(shell: &mut Shell, args: &Args) -> Flow<Status> {
     for flag in &parsed.flags {
         succeeded &= apply(shell, target, flag.letter, flag.value)?;
     }
-    // As in bash, a line that cannot be used is reported, and does not change the status.
+    // As in bash, a line that cannot be used does not change the status. A file written for bash may
+    // name functions that only readline has, which is not worth a message at every start.
     for line in parsed.operands {
-        if let Err(problem) = shell.key_reader(Some(target)).line(line) {
+        if let Err(problem) = shell.key_reader(Some(target)).line(line)
+            && (shell.calls.file().is_none() || !problem.ends_with(UNKNOWN_FUNCTION))
+        {
             shell.warn(problem);
         }
     }
@@ -69,7 +72,7 @@ fn apply(shell: &mut Shell, target: Target, letter: u8, value: &[u8]) -> Flow<bo
 
 fn function(shell: &mut Shell, name: &[u8]) -> Flow<Function> {
     Function::named(name)
-        .ok_or_else(|| shell.error(format_args!("`{}': unknown function name", name.as_bstr())))
+        .ok_or_else(|| shell.error(format_args!("`{}': {UNKNOWN_FUNCTION}", name.as_bstr())))
 }
 
 fn keys_for(map: &Keymap, function: Function) -> Vec<String> {

@@ -6,6 +6,8 @@ use bstr::ByteSlice;
 /// How deep `$include` may nest.
 const DEEPEST_INCLUDE: usize = 16;
 
+pub const UNKNOWN_FUNCTION: &str = "unknown function name";
+
 type Outcome = Result<(), String>;
 
 /// Applies lines to a set of keys.
@@ -151,7 +153,7 @@ fn function_or_macro(text: &[u8]) -> Result<Binding, String> {
     }
     let name = first_word(text).0;
     let function = Function::named(name).map(Binding::Function);
-    function.ok_or_else(|| format!("{}: unknown function name", name.as_bstr()))
+    function.ok_or_else(|| format!("{}: {UNKNOWN_FUNCTION}", name.as_bstr()))
 }
 
 fn first_word(text: &[u8]) -> (&[u8], &[u8]) {

@@ -7,7 +7,7 @@ pub mod notation;
 mod shell;
 
 pub use function::Function;
-pub use inputrc::Reader;
+pub use inputrc::{Reader, UNKNOWN_FUNCTION};
 pub(crate) use shell::KeyState;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,114 @@
+//! Where a line goes, asking the user if routing is in doubt.
+
+use crate::editor::{Question, TypeAhead};
+use crate::repl::{Context, Repl};
+use crate::{commands, text};
+use aish_route::{Doubt, Route};
+use nu_ansi_term::Style;
+
+const NOT_FOUND: i32 = 127;
+
+pub enum Task {
+    Shell(String),
+    /// Shell that is expected to fail, after which one key asks the agent about it.
+    Doomed {
+        problem: String,
+        missing: Option<String>,
+    },
+    Agent {
+        request: String,
+        guessed: bool,
+    },
+    Colon,
+    /// With the status to leave.
+    Nothing(i32),
+}
+
+impl Repl<'_> {
+    /// May mend `line`, if the user agrees that it has a typo.
+    pub(super) fn decide(&mut self, line: &mut String) -> Task {
+        let (Context { shell, additions, .. }, bytes) = (&mut self.context, text::encode(line));
+        let Some(additions) = additions else { return Task::Shell(line.clone()) };
+        let follow_up = additions.follow_up.take();
+        if commands::is_meant(shell, line) {
+            return Task::Colon;
+        }
+        match (additions.route(shell, &bytes), follow_up) {
+            (Route::Shell(command), _) => Task::Shell(text::decode(command)),
+            (Route::Unfinished, _) => Task::Shell(line.clone()),
+            (Route::Agent { request: [], .. }, Some(request)) => {
+                Task::Agent { request, guessed: false }
+            }
+            (Route::Agent { request: [], .. }, None) => {
+                crate::say("write a question after the ?");
+                Task::Nothing(2)
+            }
+            (Route::Agent { request, guessed }, _) => {
+                Task::Agent { request: text::decode(request), guessed }
+            }
+            (Route::Ask(doubt), _) => self.settle(line, doubt),
+        }
+    }
+
+    fn settle(&mut self, line: &mut String, doubt: Doubt) -> Task {
+        match doubt {
+            Doubt::Broken { error } => Task::Doomed { problem: error, missing: None },
+            Doubt::Missing { name } => {
+                let name = text::decode(&name);
+                Task::Doomed { problem: format!("{name}: command not found"), missing: Some(name) }
+            }
+            // What follows a command that was not found runs on, as it does in any shell.
+            Doubt::Typo { corrected } => {
+                let question =
+                    format!("command not found; did you mean `{}`?", text::printable(&corrected));
+                match self.ask(
+                    &question,
+                    "[y] yes  [a] ask the agent  [n] no",
+                    b"yan!?",
+                    TypeAhead::Declines,
+                ) {
+                    Some(b'y') => {
+                        *line = text::decode(&corrected);
+                        Task::Shell(line.clone())
+                    }
+                    answer => self.chosen(line, answer).unwrap_or(Task::Nothing(NOT_FOUND)),
+                }
+            }
+            // What follows a good command must not run without it.
+            Doubt::Ambiguous => {
+                let (question, choices) = (
+                    "is that a command, or a request?",
+                    "[r] run it  [a] ask the agent  [n] neither",
+                );
+                let answer = self.ask(question, choices, b"ran!?", TypeAhead::Waits);
+                self.chosen(line, answer).unwrap_or(Task::Nothing(1))
+            }
+        }
+    }
+
+    fn ask(
+        &mut self,
+        question: &str,
+        choices: &str,
+        answers: &[u8],
+        type_ahead: TypeAhead,
+    ) -> Option<u8> {
+        let looks = self.looks();
+        let text = &format!("aish: {question}  {} ", looks.paint(Style::new().dimmed(), choices));
+        self.editor.ask(&mut self.context, Question { text, answers, type_ahead }, looks)
+    }
+
+    /// The task for a choice between the shell and the agent, which is remembered.
+    fn chosen(&self, line: &str, answer: Option<u8>) -> Option<Task> {
+        let to_agent = b"a?".contains(&answer.filter(|answer| *answer != b'n')?);
+        self.context
+            .additions
+            .as_ref()?
+            .saved
+            .read(|database| database.save_route_choice(line, to_agent));
+        Some(match to_agent {
+            true => Task::Agent { request: line.into(), guessed: false },
+            false => Task::Shell(line.into()),
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! Carries a line out, and leaves the terminal ready for the next prompt.
+
+use super::INTERRUPTED;
+use super::decide::Task;
+use crate::additions::Additions;
+use crate::repl::{Context, Repl};
+use crate::{aside, commands, screen, text};
+use aish_shell::Shell;
+use aish_sys::signal;
+use nix::libc::{SIGINT, SIGSTOP, SIGTSTP};
+use nu_ansi_term::Style;
+use std::time::Instant;
+
+/// Debian's and Ubuntu's, which their bash is told of in a file that aish may not have read.
+const SYSTEM_HOOK: &str = "/usr/lib/command-not-found";
+
+impl Repl<'_> {
+    pub(super) fn perform(&mut self, task: Task, line: &str) {
+        let (started, Context { shell, additions, .. }) = (Instant::now(), &mut self.context);
+        match (task, additions) {
+            (Task::Shell(command), _) => self.run_command(&command, line),
+            (Task::Doomed { problem, missing }, _) => self.run_doomed(line, &problem, missing),
+            (Task::Agent { request, guessed }, Some(additions)) => {
+                shell.status = additions.ask(shell, &request, guessed);
+            }
+            (Task::Colon, Some(Additions { session, .. })) => {
+                let (name, arguments) = commands::split(line).unwrap_or_default();
+                shell.status =
+                    commands::run(&mut commands::Context { shell, session }, name, arguments);
+            }
+            (Task::Nothing(status), _) => shell.status = status,
+            (_, None) => {}
+        }
+        self.took = Some(started.elapsed());
+        if let Some(additions) = &mut self.context.additions {
+            self.editor.unread(&additions.session.take_typed_ahead());
+        }
+        // A Ctrl-C that stopped the agent or a question must not also cancel the next line.
+        signal::take(SIGINT);
+        // The terminal's own `^C` is not output that lacks a newline.
+        let mark = if self.context.shell.status == INTERRUPTED { ' ' } else { screen::UNFINISHED };
+        screen::start_fresh_line(self.looks(), mark);
+    }
+
+    fn run_command(&mut self, command: &str, line: &str) {
+        self.context.note_size();
+        let announcement = self.context.expand_prompt("PS0").replace(['\x01', '\x02'], "");
+        screen::write(text::encode(&announcement));
+        let (looks, Context { shell, additions, .. }) = (self.looks(), &mut self.context);
+        let lent = additions.as_mut().and_then(|additions| {
+            additions.recorder.command_starts();
+            lend_last_output(shell, additions, line)
+        });
+        aside::or_exit(shell, |shell| shell.run_interactive(&text::encode(command)));
+        if lent.is_some_and(|lent| shell.var("LAST").as_deref() == Some(&lent)) {
+            shell.erase_var(b"LAST");
+        }
+        additions.iter_mut().for_each(|additions| additions.command_ended(command, shell.status));
+        if shell.status > 128 && ![SIGSTOP, SIGTSTP].contains(&(shell.status - 128)) {
+            screen::recover(looks);
+        }
+    }
+
+    fn run_doomed(&mut self, line: &str, problem: &str, missing: Option<String>) {
+        self.run_command(line, line);
+        let (looks, Context { shell, additions, .. }) = (self.looks(), &mut self.context);
+        let Some(additions) = additions.as_mut().filter(|_| shell.status != 0) else { return };
+        let exists = |name: &str| shell.command_kind(name.as_bytes()).is_some();
+        if let Some(name) =
+            missing.filter(|_| !exists("command_not_found_handle") && exists(SYSTEM_HOOK))
+        {
+            let hook = format!("{SYSTEM_HOOK} --no-failure-msg -- {} 2>&1", aside::quote(&name));
+            screen::write(aside::output(shell, &hook).unwrap_or_default());
+        }
+        additions.follow_up =
+            Some(format!("I entered `{line}` and got: {problem}. What should I do?"));
+        screen::write(looks.paint(Style::new().dimmed(), "Alt-A asks the agent about it.") + "\n");
+    }
+}
+
+/// Sets `LAST` for a line that uses it, unless the user has a variable of that name.
+fn lend_last_output(shell: &mut Shell, additions: &Additions, line: &str) -> Option<Vec<u8>> {
+    if !line.contains("LAST") || shell.var("LAST").is_some() {
+        return None;
+    }
+    let output = additions.recorder.last_output(shell)?;
+    shell.set_var("LAST", output.clone()).ok().map(|()| output)
+}
