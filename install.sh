@@ -31,11 +31,12 @@ build() {
     target=${CARGO_TARGET_DIR:-$checkout/target}
     set -- --locked --manifest-path "$checkout/Cargo.toml" --target-dir "$target"
 
-    # A static program starts in two thirds of the time. Some systems package libc.a separately.
+    # Loading libraries and relocating are most of what starting would cost. Some systems package libc.a separately.
     static=+crt-static
     [ -f "$(cc -print-file-name=libc.a)" ] || static=-crt-static
     for program in aish aish-feats; do
-        "$cargo" rustc "$@" --profile dist --no-default-features --bin $program -- -C target-feature=$static
+        "$cargo" rustc "$@" --profile dist --no-default-features --bin $program -- \
+            -C target-feature=$static -C relocation-model=static
     done
     "$cargo" build "$@" --profile dist --no-default-features --bin aish-agent
     mkdir -p "$work/bin" "$work/share/man/man1"

@@ -57,6 +57,8 @@ pub struct CallStack {
     pub frames: Vec<Frame>,
     pub script: Option<Rc<[u8]>>,
     depth: u32,
+    /// An address near the top of the machine stack.
+    stack_start: Option<usize>,
 }
 
 impl CallStack {
@@ -83,14 +85,17 @@ impl Shell {
     #[inline]
     pub(crate) fn deeper<T>(&mut self, run: impl FnOnce(&mut Shell) -> Flow<T>) -> Flow<T> {
         // Finding the stack's end is slow the first time, so shallow programs never ask.
-        const SHALLOW: u32 = 48;
+        const SHALLOW: usize = 256 << 10;
         const NEEDED: usize = 2 << 20;
+        let marker = 0u8;
+        let position = (&raw const marker).addr();
+        let start = *self.calls.stack_start.get_or_insert(position);
         if self.calls.depth >= MAX_DEPTH {
             self.warn(format_args!("maximum nesting level exceeded ({MAX_DEPTH})"));
             return Err(self.fatal(1));
         }
         self.calls.depth += 1;
-        let result = if self.calls.depth < SHALLOW {
+        let result = if start.abs_diff(position) < SHALLOW {
             run(self)
         } else {
             stacker::maybe_grow(NEEDED, 8 * NEEDED, || run(self))

@@ -25,6 +25,7 @@ pub mod pattern;
 mod prompt;
 mod reader;
 pub mod regex;
+mod script;
 mod session;
 mod shell;
 pub mod signal_names;

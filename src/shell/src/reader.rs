@@ -1,7 +1,6 @@
 //! Reading commands and running each in turn: from a string, a file or standard input.
 
 use crate::cache::TextCache;
-use crate::call_stack::{Frame, Positionals};
 use crate::compile::Node;
 use crate::{Flow, Opt, Routed, Shell, Status, Unwind, input};
 use aish_syntax::ast::{Command, CommandKind};
@@ -166,49 +165,6 @@ impl Shell {
         self.exit(result.unwrap_or_else(Unwind::status))
     }
 
-    /// Runs a file's commands in this shell, as `source` does once it has found the file.
-    pub fn source(&mut self, path: &[u8], arguments: Option<Positionals>) -> Flow<Status> {
-        let (text, feed) = open_script(path).map_err(|errno| self.system_error(path, errno))?;
-        let caller_positionals =
-            arguments.map(|arguments| std::mem::replace(&mut self.positionals, arguments));
-        self.calls.frames.push(Frame {
-            function: None,
-            file: Some(path.into()),
-            call_line: self.line,
-            caller_positionals,
-            options: None,
-        });
-        let hidden = self.traps.hide(!self.option(Opt::FuncTrace), false, false);
-        self.trace_depth += 1;
-        let read = |shell: &mut Shell| {
-            let parser = shell.script_parser(text);
-            shell.read_commands(parser, &feed, Level::Nested)
-        };
-        let result = self.outside_builtin(|shell| shell.deeper(|shell| shell.run_returnable(read)));
-        self.trace_depth -= 1;
-        self.traps.reveal(hidden);
-        if let Some(own) = self
-            .leave_frame()
-            .filter(|own| own.chosen && !self.calls.in_function() && !self.posix())
-        {
-            self.positionals = own;
-        }
-        result.map(|()| self.status)
-    }
-
-    /// A byte-order mark means nothing, so it is dropped. CRLF line ends change what the commands
-    /// are, and a script may mean them, so they are only pointed out.
-    pub(crate) fn script_parser(&mut self, mut text: Vec<u8>) -> Parser {
-        if text.starts_with("\u{feff}".as_bytes()) {
-            text.drain(..3);
-        }
-        if text.lines_with_terminator().next().is_some_and(|line| line.ends_with(b"\r\n")) {
-            self.line = 1;
-            self.warn("this file has Windows (CRLF) line ends; convert it with dos2unix, or: sed -i 's/\\r$//' FILE");
-        }
-        Parser::new(text, 1)
-    }
-
     pub(crate) fn read_commands(
         &mut self,
         mut parser: Parser,
@@ -354,28 +310,4 @@ impl Shell {
             other => other,
         }
     }
-}
-
-/// A regular file is read whole. Anything else may never end, and is read as it comes.
-pub(crate) fn open_script(path: &[u8]) -> Result<(Vec<u8>, Feed), Errno> {
-    let file = InternalFd::adopt(fd::open(path, libc::O_RDONLY | libc::O_CLOEXEC)?)?;
-    let status = nix::sys::stat::fstat(&file)?;
-    match status.st_mode & libc::S_IFMT {
-        libc::S_IFDIR => Err(Errno::EISDIR),
-        libc::S_IFREG => {
-            let mut text = Vec::new();
-            fd::read_into(file.as_raw_fd(), &mut text, status.st_size as usize + 1)?;
-            if text.len() != status.st_size as usize {
-                fd::read_to_end(file.as_raw_fd(), &mut text)?;
-            }
-            if is_binary(&text) { Err(Errno::ENOEXEC) } else { Ok((text, Feed::Nothing)) }
-        }
-        _ => Ok((Vec::new(), Feed::Stream(file))),
-    }
-}
-
-/// A script may carry binary data after its commands, but not in its first line.
-pub(crate) fn is_binary(text: &[u8]) -> bool {
-    text.starts_with(b"\x7fELF")
-        || text.iter().take(80).take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0)
 }

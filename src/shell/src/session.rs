@@ -1,7 +1,8 @@
 //! A shell's life: its start-up files, its input, and its logout file.
 
 use crate::commands::{self, is_file};
-use crate::reader::{Feed, Level, open_script};
+use crate::reader::{Feed, Level};
+use crate::script::open_script;
 use crate::variables::VarId;
 use crate::{Flow, Input, Invocation, Opt, Persona, Shell, Status, Unwind};
 use aish_syntax::Parser;

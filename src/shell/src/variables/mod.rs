@@ -13,6 +13,7 @@ mod measure;
 mod place;
 mod table;
 mod value;
+mod watched;
 
 pub use assign::ArrayItem;
 pub use associative::Associative;

@@ -272,6 +272,7 @@ impl Variables {
     /// Lets a temporary binding outlive its command, in place of the one that it hides.
     pub(crate) fn keep_temporary(&mut self, id: VarId) {
         if matches!(self.scope_of(id), Some(ScopeKind::Temporary | ScopeKind::Call))
+            && self[id].depth > self.floor
             && let Some(temporary) = self.unbind(id)
         {
             let variable = self.edit(id);
