@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use aish_store::{Database, HistoryEntry, Home, Memory};
+use aish_store::{Database, Direction, HistoryEntry, Home, Memory};
 use aish_testkit::model_server::{ModelServer, run as run_command, say};
 use aish_testkit::terminal::Terminal;
 use anyhow::{Result, ensure};
@@ -110,8 +110,9 @@ fn recall(bench: &mut Bench) -> Result<()> {
     let began = Instant::now();
     database.index_history()?;
     bench.note(format!("Indexing {count} commands, once: {:.1?}", began.elapsed()));
-    database
-        .save_embeddings(database.unembedded(u32::MAX)?.iter().map(|(id, _)| (*id, vector(*id))))?;
+    database.save_embeddings(
+        database.unembedded(Direction::Older, u32::MAX)?.iter().map(|(id, _)| (*id, vector(*id))),
+    )?;
 
     let meaning = vector(1);
     ensure!(database.search(QUERIES[0], None, 10)?[0].text == NEEDLE, "words did not find it");

@@ -1,7 +1,7 @@
 //! Tools: how they are offered, called and answered.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 /// A tool as a model is told of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -10,6 +10,24 @@ pub struct ToolSpec {
     pub description: String,
     /// The JSON Schema of the arguments.
     pub parameters: Value,
+}
+
+impl ToolSpec {
+    /// Each parameter is a name, which ends in `?` if it is optional; a JSON type; and a description.
+    pub fn new(name: &str, description: &str, parameters: &[(&str, &str, &str)]) -> ToolSpec {
+        let properties = parameters.iter().map(|&(name, kind, description)| {
+            let mut property = json!({"type": kind, "description": description});
+            if kind == "array" {
+                property["items"] = json!({"type": "string"});
+            }
+            (name.trim_end_matches('?').into(), property)
+        });
+        let properties: Map<_, _> = properties.collect();
+        let names = parameters.iter().map(|(name, ..)| name);
+        let required: Vec<_> = names.filter(|name| !name.ends_with('?')).collect();
+        let parameters = json!({"type": "object", "properties": properties, "required": required});
+        ToolSpec { name: name.into(), description: description.into(), parameters }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

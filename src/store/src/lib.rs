@@ -28,7 +28,7 @@ pub use home::{Home, Variables, process_variables, read_text, write_private};
 pub use keywords::{keywords, words};
 pub use memories::Memory;
 pub use program::sibling_program;
-pub use search::Hit;
+pub use search::{Direction, Hit};
 pub use secrets::{Secrets, is_secret_variable};
 pub use settings::{Config, Overrides, Settings};
 pub use vendor::{Vendor, host_and_port, is_on_this_machine};

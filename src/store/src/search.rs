@@ -29,6 +29,12 @@ pub struct Hit {
     pub text: String,
 }
 
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Newer,
+    Older,
+}
+
 impl Database {
     /// The best entries for a query. With its embedding, sqlite-vec must have been registered.
     pub fn search(&self, query: &str, meaning: Option<&[f32]>, count: u32) -> Result<Vec<Hit>> {
@@ -132,11 +138,17 @@ impl Database {
         }
     }
 
-    /// The oldest entries that have no embedding yet, with their ids.
-    pub fn unembedded(&self, count: u32) -> Result<Vec<(i64, String)>> {
-        let select = "SELECT id, substr(text, 1, 1000) FROM entries
-            WHERE id > (SELECT ifnull(max(entry), 0) FROM signs) ORDER BY id LIMIT ?";
-        self.rows(select, [count], |row| row.try_into())
+    /// The next entries to embed, with their ids. Those that have an embedding are one unbroken
+    /// run, which begins at the latest entries and is extended in either direction.
+    pub fn unembedded(&self, direction: Direction, count: u32) -> Result<Vec<(i64, String)>> {
+        let has_begun = self.connection.prepare_cached("SELECT 1 FROM signs")?.exists([])?;
+        let which = match direction {
+            _ if !has_begun => "true ORDER BY id DESC",
+            Direction::Newer => "id > (SELECT max(entry) FROM signs) ORDER BY id",
+            Direction::Older => "id < (SELECT min(entry) FROM signs) ORDER BY id DESC",
+        };
+        let select = format!("SELECT id, substr(text, 1, 1000) FROM entries WHERE {which} LIMIT ?");
+        self.rows(&select, [count], |row| row.try_into())
     }
 
     pub fn save_embeddings(&self, embeddings: impl Iterator<Item = (i64, Vec<f32>)>) -> Result<()> {

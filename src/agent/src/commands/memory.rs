@@ -4,7 +4,7 @@ use super::{Lines, misuse, or_else, split};
 use crate::knowledge::recall;
 use crate::link::Link;
 use crate::{Result, local};
-use aish_store::{Database, Memory};
+use aish_store::{Database, Direction, Memory};
 
 const USAGE: &str =
     ":memory [add NAME FACT | forget NAME | pin NAME | unpin NAME | expire NAME DAYS|never]";
@@ -55,9 +55,11 @@ async fn index(database: &Database, link: &Link) -> Result<Lines> {
     local::fetch_embedder(link).await?;
     database.index_history()?;
     let mut total = 0;
-    while let count @ 1.. = recall::embed_batch(database).await? {
-        total += count;
-        link.progress(format!("{total} entries indexed"), None);
+    for direction in [Direction::Newer, Direction::Older] {
+        while let count @ 1.. = recall::embed_batch(database, direction).await? {
+            total += count;
+            link.progress(format!("{total} entries indexed"), None);
+        }
     }
     Ok(vec![format!("indexed {total} entries; search now goes by meaning too")])
 }

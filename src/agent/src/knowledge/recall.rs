@@ -1,7 +1,7 @@
 //! Searching memories, chats and history, with embeddings from `aish-model` where it has them.
 
 use crate::{Result, local};
-use aish_store::Database;
+use aish_store::{Database, Direction};
 
 const HITS: u32 = 10;
 const SHOWN_LENGTH: usize = 400;
@@ -15,7 +15,7 @@ pub async fn search(database: &Database, query: &str) -> Result<Vec<String>> {
     database.index_history()?;
     let meaning = local::embed(&[query.to_owned()]).await.and_then(|mut all| all.pop());
     if meaning.is_some() {
-        embed_batch(database).await?;
+        embed_batch(database, Direction::Newer).await?;
     }
     let hits = database.search(query, meaning.as_deref(), HITS)?.into_iter().map(|hit| {
         let text: String = hit.text.chars().take(SHOWN_LENGTH).collect();
@@ -25,8 +25,8 @@ pub async fn search(database: &Database, query: &str) -> Result<Vec<String>> {
 }
 
 /// Embeds the next entries that lack it, and says how many there were.
-pub async fn embed_batch(database: &Database) -> Result<usize> {
-    let (ids, texts): (Vec<_>, Vec<_>) = database.unembedded(BATCH)?.into_iter().unzip();
+pub async fn embed_batch(database: &Database, direction: Direction) -> Result<usize> {
+    let (ids, texts): (Vec<_>, Vec<_>) = database.unembedded(direction, BATCH)?.into_iter().unzip();
     if !texts.is_empty() {
         let vectors = local::embed(&texts).await.ok_or("aish-model gave no embeddings")?;
         database.save_embeddings(ids.into_iter().zip(vectors))?;
@@ -37,7 +37,7 @@ pub async fn embed_batch(database: &Database) -> Result<usize> {
 #[cfg(test)]
 mod tests {
     use crate::storage::Storage;
-    use aish_store::{Home, Memory};
+    use aish_store::{Direction, Home, Memory};
 
     /// A vector that is positive on one side of `edge`, and negative on the other.
     fn vector(edge: usize) -> Vec<f32> {
@@ -55,9 +55,9 @@ mod tests {
             let memory = Memory { name: name.into(), fact: fact.into(), pinned: false, days: None };
             database.remember(&memory).unwrap();
         }
-        let ids = database.unembedded(9).unwrap().into_iter().map(|(id, _)| id);
-        database.save_embeddings(ids.zip([vector(20), vector(200), vector(384)])).unwrap();
-        assert!(database.unembedded(9).unwrap().is_empty());
+        let ids = database.unembedded(Direction::Older, 9).unwrap().into_iter().map(|(id, _)| id);
+        database.save_embeddings(ids.zip([vector(384), vector(200), vector(20)])).unwrap();
+        assert!(database.unembedded(Direction::Older, 9).unwrap().is_empty());
         let found = |meaning: Option<&[f32]>| {
             let hits = database.search("automobile", meaning, 9).unwrap();
             Vec::from_iter(hits.into_iter().map(|hit| hit.text))

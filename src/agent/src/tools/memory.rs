@@ -1,6 +1,6 @@
 //! `remember`, `recall` and `forget`.
 
-use super::{Attempt, arguments, permit, spec};
+use super::{Attempt, arguments, permit};
 use crate::knowledge::recall;
 use crate::link::Link;
 use crate::storage::Storage;
@@ -18,9 +18,13 @@ pub fn specs() -> [ToolSpec; 3] {
     ];
     let query = ("query", "string", "A few telling words");
     [
-        spec("remember", "Save a lasting fact about the user or their work.", &parameters),
-        spec("recall", "Search memories, earlier chats and the shell's history.", &[query]),
-        spec("forget", "Delete a memory.", &[name]),
+        ToolSpec::new("remember", "Save a lasting fact about the user or their work.", &parameters),
+        ToolSpec::new(
+            "recall",
+            "Search memories, earlier chats and the shell's history.",
+            &[query],
+        ),
+        ToolSpec::new("forget", "Delete a memory.", &[name]),
     ]
 }
 

@@ -14,7 +14,6 @@ use crate::storage::Storage;
 use crate::{Error, Result, mcp};
 use aish_protocol::{Caution, Outcome, ToolCall, ToolResult, ToolSpec, leave_out_middle};
 use serde::de::DeserializeOwned;
-use serde_json::json;
 use std::collections::HashSet;
 
 /// The most text that one result holds. The rest is a call away.
@@ -182,17 +181,6 @@ async fn permit(link: &Link, call: ToolCall) -> Attempt {
 
 fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {
     T::deserialize(&call.arguments).map_err(|error| format!("bad arguments: {error}").into())
-}
-
-/// Each parameter is a name, a type and a description. A name that ends in `?` is optional.
-fn spec(name: &str, description: &str, parameters: &[(&str, &str, &str)]) -> ToolSpec {
-    let properties = parameters.iter().map(|(name, kind, description)| {
-        (name.trim_end_matches('?').into(), json!({"type": kind, "description": description}))
-    });
-    let properties: serde_json::Map<_, _> = properties.collect();
-    let required: Vec<_> = parameters.iter().map(|p| p.0).filter(|n| !n.ends_with('?')).collect();
-    let parameters = json!({"type": "object", "properties": properties, "required": required});
-    ToolSpec { name: name.into(), description: description.into(), parameters }
 }
 
 /// Runs a parser of untrusted input apart, so that it can neither stop the heartbeat nor, by

@@ -18,7 +18,7 @@ struct Arguments {
 
 pub fn spec() -> ToolSpec {
     let first_page = ("first_page?", "integer", "Where to start; 1 by default");
-    super::spec(
+    ToolSpec::new(
         "read_pdf",
         "Read a PDF file's text.",
         &[("path", "string", "The file"), first_page],

@@ -1,6 +1,6 @@
 //! Reading a skill, and drafting skills and tools. A draft is written only after its diff is approved.
 
-use super::{Attempt, arguments, permit, spec};
+use super::{Attempt, arguments, permit};
 use crate::knowledge::document;
 use crate::knowledge::files::{self, File};
 use crate::knowledge::plugins::{self, Plugin};
@@ -16,7 +16,11 @@ const SUGGESTED: usize = 10;
 
 pub fn load_skill_spec() -> ToolSpec {
     let name = ("name", "string", "The skill's name, or words to search for");
-    spec("load_skill", "Read a skill: the user's instructions for a kind of task.", &[name])
+    ToolSpec::new(
+        "load_skill",
+        "Read a skill: the user's instructions for a kind of task.",
+        &[name],
+    )
 }
 
 pub fn save_skill_spec() -> ToolSpec {
@@ -25,7 +29,7 @@ pub fn save_skill_spec() -> ToolSpec {
         ("description", "string", "What it does, and when to use it"),
         ("body", "string", "The steps, in Markdown"),
     ];
-    spec("save_skill", "Create or replace a skill.", &parameters)
+    ToolSpec::new("save_skill", "Create or replace a skill.", &parameters)
 }
 
 pub fn create_tool_spec() -> ToolSpec {
@@ -41,7 +45,7 @@ pub fn create_tool_spec() -> ToolSpec {
         ("needs?", "string", "The rights it needs, as for run_command, separated by commas"),
         ("expect?", "string", "Text that every good result contains"),
     ];
-    spec("create_tool", "Make a reusable tool, when the user asks for one.", &parameters)
+    ToolSpec::new("create_tool", "Make a reusable tool, when the user asks for one.", &parameters)
 }
 
 pub async fn load_skill(link: &Link, all: &[Skill], call: ToolCall) -> Attempt {

@@ -3,7 +3,6 @@
 use super::{Arguments, Reply, command, files, outputs, search, shell};
 use crate::errand::Errand;
 use aish_protocol::ToolSpec;
-use serde_json::{Map, Value, json};
 
 pub struct Tool {
     pub name: &'static str,
@@ -116,28 +115,5 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 pub fn tool_specs() -> Vec<ToolSpec> {
-    let spec = |tool: &Tool| ToolSpec {
-        name: tool.name.into(),
-        description: tool.description.into(),
-        parameters: schema(tool),
-    };
-    TOOLS.iter().map(spec).collect()
-}
-
-fn schema(tool: &Tool) -> Value {
-    let mut properties = Map::new();
-    for &(name, kind, description) in tool.parameters {
-        let mut property = json!({"type": kind, "description": description});
-        if kind == "array" {
-            property["items"] = json!({"type": "string"});
-        }
-        properties.insert(name.trim_end_matches('?').into(), property);
-    }
-    let required: Vec<_> = tool
-        .parameters
-        .iter()
-        .map(|parameter| parameter.0)
-        .filter(|name| !name.ends_with('?'))
-        .collect();
-    json!({"type": "object", "properties": properties, "required": required})
+    TOOLS.iter().map(|tool| ToolSpec::new(tool.name, tool.description, tool.parameters)).collect()
 }

@@ -6,7 +6,7 @@ mod search;
 
 pub use search::search;
 
-use super::{Attempt, PAGE, arguments, permit, spec};
+use super::{Attempt, PAGE, arguments, permit};
 use crate::link::Link;
 use crate::{Result, http};
 use aish_protocol::{ToolCall, ToolResult, ToolSpec};
@@ -21,8 +21,12 @@ const BODY_LIMIT: usize = 10 << 20;
 pub fn specs() -> [ToolSpec; 2] {
     let offset = ("offset?", "integer", "Where to go on in a long page");
     [
-        spec("web_search", "Search the web.", &[("query", "string", "What to search for")]),
-        spec(
+        ToolSpec::new(
+            "web_search",
+            "Search the web.",
+            &[("query", "string", "What to search for")],
+        ),
+        ToolSpec::new(
             "read_url",
             "Read a public web page as text.",
             &[("url", "string", "Its address"), offset],
