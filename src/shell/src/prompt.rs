@@ -25,7 +25,7 @@ impl Shell {
             return Ok(decoded);
         };
         // Unlike in a here-document, a backslash quotes a double quote.
-        for part in &mut word.parts {
+        for part in word.parts.iter_mut() {
             if let Part::Literal(text) = part {
                 *text = text.replace("\\\"", "\"").into();
             }

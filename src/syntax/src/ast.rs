@@ -4,12 +4,11 @@
 //! tree. Commands are shared (`Rc`) because compiled code points back at them for `declare -f`,
 //! `jobs` and `BASH_COMMAND`.
 
-use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-/// Bytes, stored inline when short, as most names and words are.
-pub type Text = SmallVec<[u8; 16]>;
+pub use crate::parts::Parts;
+pub use crate::text::Text;
 
 /// Any command, from a simple one to a whole list. A list, chain or pipeline of one plain member
 /// is that member itself.
@@ -210,7 +209,7 @@ pub struct HereDocument {
 /// Line continuations are gone, and neighbouring literals are one part.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Word {
-    pub parts: SmallVec<[Part; 1]>,
+    pub parts: Parts,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -225,7 +224,7 @@ pub enum Part {
     /// `$'...'`: what stands between the quotes, not yet decoded.
     DollarQuoted(Text),
     /// `"..."` and `$"..."`
-    DoubleQuoted(Vec<Part>),
+    DoubleQuoted(Box<[Part]>),
     Parameter(Box<Parameter>),
     /// `$(...)`
     Command(Rc<Command>),

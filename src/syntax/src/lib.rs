@@ -6,9 +6,11 @@ pub mod brace;
 mod error;
 pub mod escape;
 mod parse;
+mod parts;
 pub mod print;
 pub mod quote;
 mod source;
+mod text;
 mod vocabulary;
 mod word;
 
@@ -16,5 +18,6 @@ pub use error::SyntaxError;
 pub use parse::spans::{Span, SpanKind, flatten, spans};
 pub use parse::{MAX_NESTING, Parser};
 pub use parse::{parse_array_literal, parse_program, parse_quoted_text, parse_word_text};
+pub use parts::WordBuilder;
 pub use source::{Options, Source};
 pub use vocabulary::{RESERVED_WORDS, is_name, is_reserved_word, is_unary_test};

@@ -1,73 +1,49 @@
-//! Building and inspecting words.
+//! Words as text, and assignments as words.
 
 use crate::ast::{Assigned, Assignment, Element, Part, Text, Word};
-use crate::print;
-use smallvec::SmallVec;
+use crate::{WordBuilder, print};
 
 impl Word {
     /// Unquoted text.
     pub fn literal(text: &[u8]) -> Word {
-        if text.is_empty() {
-            Word::default()
-        } else {
-            Word::of(Part::Literal(Text::from_slice(text)))
-        }
-    }
-
-    pub(crate) fn of(part: Part) -> Word {
-        Word { parts: SmallVec::from_buf([part]) }
+        if text.is_empty() { Word::default() } else { Part::Literal(Text::from_slice(text)).into() }
     }
 
     /// The text, if the word is a single unquoted literal.
+    #[inline]
     pub fn as_literal(&self) -> Option<&[u8]> {
-        match self.parts.as_slice() {
+        match &*self.parts {
             [Part::Literal(text)] => Some(text),
             _ => None,
         }
     }
+}
 
-    pub(crate) fn push_literal(&mut self, text: &[u8]) {
-        match self.parts.last_mut() {
-            _ if text.is_empty() => {}
-            Some(Part::Literal(last)) => last.extend_from_slice(text),
-            _ => self.parts.push(Part::Literal(Text::from_slice(text))),
-        }
-    }
-
-    pub(crate) fn append(&mut self, other: Word) {
-        for part in other.parts {
-            match part {
-                Part::Literal(text) => self.push_literal(&text),
-                part => self.parts.push(part),
-            }
-        }
-    }
-
-    pub(crate) fn push_subscript(&mut self, subscript: Word) {
+impl WordBuilder {
+    pub(crate) fn push_subscript(&mut self, subscript: &Word) {
         self.push_literal(b"[");
-        self.append(subscript);
+        self.append(&subscript.parts);
         self.push_literal(b"]");
     }
 
-    /// `(a [1]=b)` as one word, in which the parentheses and blanks are plain text.
-    pub(crate) fn of_elements(elements: Vec<Element>) -> Word {
-        let mut word = Word::literal(b"(");
-        for (index, element) in elements.into_iter().enumerate() {
+    /// Adds `(a [1]=b)`, with the parentheses and blanks as plain text.
+    pub(crate) fn push_elements(&mut self, elements: &[Element]) {
+        self.push_literal(b"(");
+        for (index, element) in elements.iter().enumerate() {
             if index > 0 {
-                word.push_literal(b" ");
+                self.push_literal(b" ");
             }
-            if let Some(key) = element.key {
-                word.push_subscript(key);
-                word.push_literal(assignment_operator(element.append));
+            if let Some(key) = &element.key {
+                self.push_subscript(key);
+                self.push_literal(assignment_operator(element.append));
             }
-            word.append(element.value);
+            self.append(&element.value.parts);
         }
-        word.push_literal(b")");
-        word
+        self.push_literal(b")");
     }
 }
 
-pub(crate) fn assignment_operator(append: bool) -> &'static [u8] {
+fn assignment_operator(append: bool) -> &'static [u8] {
     if append { b"+=" } else { b"=" }
 }
 
@@ -75,21 +51,21 @@ impl Assignment {
     /// For a scalar, the word as it was written. For an array, one quoted word that holds its text.
     pub fn to_word(&self) -> Word {
         match self.value {
-            Assigned::Scalar(_) => self.clone().into_unquoted_word(),
-            Assigned::Array(_) => Word::of(Part::SingleQuoted(print::assignment(self).into())),
+            Assigned::Scalar(_) => self.to_unquoted_word(),
+            Assigned::Array(_) => Part::SingleQuoted(print::assignment(self).into()).into(),
         }
     }
 
-    pub(crate) fn into_unquoted_word(self) -> Word {
-        let mut word = Word::literal(&self.name);
-        if let Some(subscript) = self.subscript {
+    pub(crate) fn to_unquoted_word(&self) -> Word {
+        let mut word = WordBuilder::starting(&self.name);
+        if let Some(subscript) = &self.subscript {
             word.push_subscript(subscript);
         }
         word.push_literal(assignment_operator(self.append));
-        word.append(match self.value {
-            Assigned::Scalar(value) => value,
-            Assigned::Array(elements) => Word::of_elements(elements),
-        });
-        word
+        match &self.value {
+            Assigned::Scalar(value) => word.append(&value.parts),
+            Assigned::Array(elements) => word.push_elements(elements),
+        }
+        word.finish()
     }
 }

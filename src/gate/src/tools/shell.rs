@@ -51,7 +51,7 @@ fn expand(errand: &Errand, text: &str) -> Result<Vec<u8>, ToolResult> {
     let mut value = Vec::new();
     for part in &word.parts {
         match part {
-            Part::Literal(bytes) | Part::Escaped(bytes) => value.extend(bytes),
+            Part::Literal(bytes) | Part::Escaped(bytes) => value.extend_from_slice(bytes),
             Part::Parameter(parameter)
                 if parameter.operation.is_none()
                     && parameter.subscript.is_none()

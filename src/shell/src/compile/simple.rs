@@ -115,8 +115,9 @@ fn as_assignment(argument: &ast::Argument) -> Option<ast::Assignment> {
     let ast::Argument::Word(word) = argument else { return None };
     let mut value = word.clone();
     let Some(ast::Part::Literal(text)) = value.parts.first_mut() else { return None };
-    let mut name: ast::Text = text.drain(..assignment_prefix(text)?).collect();
-    name.pop();
+    let length = assignment_prefix(text)?;
+    let name = text[..length - 1].into();
+    *text = text[length..].into();
     Some(ast::Assignment {
         name,
         subscript: None,

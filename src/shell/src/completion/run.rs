@@ -8,7 +8,7 @@ use crate::pattern::{self, Pattern};
 use crate::variables::Scalar;
 use crate::{Flow, Opt as ShellOpt, Shell};
 use aish_syntax::ast::{Part, Word};
-use aish_syntax::{parse_word_text, quote};
+use aish_syntax::{WordBuilder, parse_word_text, quote};
 use bstr::ByteSlice;
 
 /// The status with which a function says that it has loaded another specification.
@@ -135,9 +135,13 @@ impl Shell {
 
     /// Splits at the characters of `IFS` that are not quoted, then expands all but patterns.
     fn word_list(&mut self, list: &[u8]) -> Flow<Vec<Vec<u8>>> {
-        let whole =
-            parse_word_text(list, self.syntax_options()).map_err(|error| self.error(error))?;
-        let words = split(whole, self.ifs.text());
+        let closed_with =
+            |quote: &[u8]| parse_word_text(&[list, quote].concat(), self.syntax_options());
+        // Lists made of file names often hold a lone quote.
+        let whole = closed_with(b"")
+            .or_else(|error| closed_with(b"'").or(closed_with(b"\"")).or(Err(error)));
+        let whole = whole.map_err(|error| self.error(error))?;
+        let words = split(&whole, self.ifs.text());
         let no_glob = self.option(ShellOpt::NoGlob);
         self.options.set(ShellOpt::NoGlob, true);
         let mut fields = Vec::new();
@@ -188,20 +192,21 @@ impl Shell {
     }
 }
 
-fn split(whole: Word, separators: &[u8]) -> Vec<Word> {
-    let (mut words, mut word) = (Vec::new(), Word::default());
-    for part in whole.parts {
+fn split(whole: &Word, separators: &[u8]) -> Vec<Word> {
+    let (mut words, mut word) = (Vec::new(), WordBuilder::default());
+    for part in &whole.parts {
         let Part::Literal(text) = part else {
-            word.parts.push(part);
+            word.push(part.clone());
             continue;
         };
         for (index, piece) in text.split(|byte| separators.contains(byte)).enumerate() {
-            if index > 0 && !word.parts.is_empty() {
-                words.push(std::mem::take(&mut word));
+            if index > 0 {
+                words.push(std::mem::take(&mut word).finish());
             }
-            word.parts.extend(Word::literal(piece).parts);
+            word.push_literal(piece);
         }
     }
-    words.push(word);
+    words.push(word.finish());
+    words.retain(|word| !word.parts.is_empty());
     words
 }

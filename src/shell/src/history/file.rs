@@ -1,6 +1,5 @@
 //! `HISTFILE`: one command a line, each after a `#seconds` line if `HISTTIMEFORMAT` is set.
 
-use super::words::on_one_line;
 use super::{Entry, History};
 use crate::{Opt, Shell};
 use bstr::ByteSlice;
@@ -111,14 +110,13 @@ impl Shell {
 
     fn latest_entries(&self, count: usize) -> Vec<u8> {
         let dated = self.history_is_dated();
-        let joins = self.option(Opt::CmdHist) && !self.option(Opt::LitHist);
+
         let mut out = Vec::new();
         for Entry { text, time } in self.history.entries.range(self.history.len() - count..) {
             if let Some(time) = time.filter(|_| dated) {
                 out.extend_from_slice(format!("#{time}\n").as_bytes());
             }
-            let joined = (joins && text.contains(&b'\n')).then(|| on_one_line(text)).flatten();
-            out.extend_from_slice(joined.as_ref().unwrap_or(text));
+            out.extend_from_slice(text);
             out.push(b'\n');
         }
         out

@@ -12,7 +12,7 @@ pub use words::words;
 
 use crate::builtins::options::integer;
 use crate::pattern::{self, Pattern};
-use crate::{Opt, Shell};
+use crate::{Opt, Persona, Shell};
 use bstr::ByteSlice;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -133,7 +133,12 @@ impl Shell {
         if text.trim_ascii().is_empty() || !self.option(Opt::History) {
             return false;
         }
-        let kept = self.add_to_history(text.strip_suffix(b"\n").unwrap_or(text));
+        let text = text.strip_suffix(b"\n").unwrap_or(text);
+        // aish's editor shows several lines as they were typed.
+        let joins =
+            self.persona != Persona::Aish && !self.option(Opt::LitHist) && text.contains(&b'\n');
+        let joined = joins.then(|| words::on_one_line(text)).flatten();
+        let kept = self.add_to_history(joined.as_deref().unwrap_or(text));
         self.history.holds_current = kept;
         kept
     }

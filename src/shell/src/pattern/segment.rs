@@ -2,9 +2,11 @@
 
 use super::parse::Node;
 use super::set::{Atom, Set, Unit};
-use aish_syntax::ast::Text;
 use memchr::memmem;
+use smallvec::SmallVec;
 use std::ops::Range;
+
+type Text = SmallVec<[u8; 16]>;
 
 /// Up to this length, a plain loop beats setting up a vector search.
 const SHORT: usize = 24;

@@ -4,7 +4,7 @@ mod sequence;
 
 use crate::ast::{Parameter, ParameterName, Part, Word};
 use crate::vocabulary::continues_name;
-use crate::{MAX_NESTING, print};
+use crate::{MAX_NESTING, WordBuilder, print};
 use sequence::Format;
 pub use sequence::Sequence;
 use std::fmt;
@@ -151,11 +151,8 @@ impl<'a> Template<'a> {
         let mut words = vec![Word::default()];
         for piece in self.pieces(range) {
             let endings = self.expand_piece(piece);
-            match (words.as_slice(), endings.as_slice()) {
-                ([only], _) if only.parts.is_empty() => words = endings,
-                (_, [ending]) => words.iter_mut().for_each(|word| join(word, ending)),
-                _ => words = product(&words, &endings),
-            }
+            let is_start = matches!(words.as_slice(), [only] if only.parts.is_empty());
+            words = if is_start { endings } else { product(&words, &endings) };
         }
         words
     }
@@ -163,14 +160,14 @@ impl<'a> Template<'a> {
     fn expand_piece(&self, piece: Piece) -> Vec<Word> {
         match piece {
             Piece::Fixed(items) => {
-                let mut word = Word::default();
+                let mut word = WordBuilder::default();
                 for item in items {
                     match *item {
                         Item::Byte(byte) => word.push_literal(&[byte]),
-                        Item::Part(part) => word.parts.push(part.clone()),
+                        Item::Part(part) => word.push(part.clone()),
                     }
                 }
-                vec![word]
+                vec![word.finish()]
             }
             Piece::Group(Choices::Alternatives(ranges)) => {
                 ranges.iter().flat_map(|range| self.expand(range.clone())).collect()
@@ -212,24 +209,22 @@ fn choices(items: &[Item], marks: &[usize]) -> Option<Choices> {
 fn product(beginnings: &[Word], endings: &[Word]) -> Vec<Word> {
     let mut words = Vec::with_capacity(beginnings.len() * endings.len());
     for beginning in beginnings {
-        words.extend(endings.iter().map(|ending| {
-            let mut word = beginning.clone();
-            join(&mut word, ending);
-            word
-        }));
+        words.extend(endings.iter().map(|ending| join(beginning, ending)));
     }
     words
 }
 
 /// bash expands braces in the text, so `$a{1,2}` means `$a1 $a2`.
-fn join(word: &mut Word, ending: &Word) {
+fn join(beginning: &Word, ending: &Word) -> Word {
+    let mut word = WordBuilder::default();
+    word.append(&beginning.parts);
     for part in &ending.parts {
         let Part::Literal(text) = part else {
-            word.parts.push(part.clone());
+            word.push(part.clone());
             continue;
         };
         let mut length = 0;
-        if let Some(Part::Parameter(parameter)) = word.parts.last_mut()
+        if let Some(Part::Parameter(parameter)) = word.last_mut()
             && let Parameter { name: ParameterName::Variable(name), braced: false, .. } =
                 &mut **parameter
         {
@@ -238,4 +233,5 @@ fn join(word: &mut Word, ending: &Word) {
         }
         word.push_literal(&text[length..]);
     }
+    word.finish()
 }

@@ -2,7 +2,7 @@
 //! stretch came from which alias.
 
 use super::Reader;
-use super::token::is_blank;
+use super::token::{is_blank, is_plain};
 use crate::ast::Text;
 use crate::vocabulary::Keyword;
 use std::ops::Range;
@@ -53,7 +53,7 @@ impl ActiveAliases {
 impl Reader<'_> {
     /// Moves to the first token of a command, substituting aliases, and says which reserved word
     /// it is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn command_start(&mut self) -> Option<Keyword> {
         match self.known_start {
             Some((position, keyword)) if position == self.input.position => keyword,
@@ -63,8 +63,7 @@ impl Reader<'_> {
 
     fn find_command_start(&mut self) -> Option<Keyword> {
         loop {
-            self.skip_space();
-            let length = self.plain_length();
+            let length = if is_plain(self.skip_space()) { self.plain_length() } else { 0 };
             let keyword = Keyword::of(self.ahead(length));
             if keyword.is_some() && self.options.posix || !self.substitute_alias(length) {
                 self.known_start = Some((self.input.position, keyword));
@@ -74,13 +73,19 @@ impl Reader<'_> {
     }
 
     /// Moves to a token that is an alias only if it follows one that ends in a blank.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_token(&mut self) -> u8 {
+        self.next_token_except(&[])
+    }
+
+    /// Like `next_token`, where the `reserved` words are no aliases.
+    #[inline(always)]
+    pub(super) fn next_token_except(&mut self, reserved: &[Keyword]) -> u8 {
         let byte = self.skip_space();
         if self.input.aliases.stack.is_empty() {
             return byte;
         }
-        self.next_token_or(&[]);
+        self.next_token_or(reserved);
         self.peek()
     }
 
@@ -113,13 +118,18 @@ impl Reader<'_> {
     }
 
     /// Replaces the next word, which is `length` plain bytes, if it is an alias.
+    #[inline]
     pub(super) fn substitute_alias(&mut self, length: usize) -> bool {
-        if length == 0 {
-            return false;
-        }
-        let Some(value) = self.source.alias(self.ahead(length)) else { return false };
+        length > 0
+            && self
+                .source
+                .alias(self.ahead(length))
+                .is_some_and(|value| self.enter_alias(length, &value))
+    }
+
+    fn enter_alias(&mut self, length: usize, value: &[u8]) -> bool {
         let start = self.input.position;
-        let name = Text::from_slice(self.ahead(length));
+        let name = self.text_ahead(length);
         if self.input.aliases.at(start).any(|alias| alias.name == name) || self.at_redirect() {
             return false;
         }
@@ -127,7 +137,7 @@ impl Reader<'_> {
         if aliases.retries == 0 {
             aliases.stack.retain(|alias| alias.ends_in_blank || alias.stretch.end > start);
         }
-        self.input.replace(start..start + length, &value);
+        self.input.replace(start..start + length, value);
         let ends_in_blank = value.last().is_some_and(|&byte| is_blank(byte));
         let stretch = start..start + value.len();
         self.input.aliases.stack.push(Substitution { name, stretch, ends_in_blank });

@@ -4,6 +4,7 @@ use super::spans::SpanKind;
 use super::token::is_delimiter;
 use super::word::{Quoting, balanced};
 use super::{Parsed, Reader};
+use crate::WordBuilder;
 use crate::ast::*;
 use crate::vocabulary::{continues_name, starts_name};
 
@@ -16,16 +17,21 @@ pub enum Place {
 }
 
 impl Reader<'_> {
-    /// Reads the next word, as an assignment if it has that form.
+    #[inline]
+    pub(super) fn may_be_assignment(&mut self) -> bool {
+        starts_name(self.peek()) && {
+            let length = self.run_from(1, continues_name);
+            matches!(self.peek_at(length), b'=' | b'+' | b'[')
+        }
+    }
+
+    /// Reads a word that `may_be_assignment`.
     pub(super) fn assignment_or_word(&mut self, place: Place) -> Parsed<Result<Assignment, Word>> {
         let word_kind =
             if place == Place::Operand { SpanKind::Argument } else { SpanKind::Command };
-        let length = if starts_name(self.peek()) { self.run_from(1, continues_name) } else { 0 };
-        if length == 0 || !matches!(self.peek_at(length), b'=' | b'+' | b'[') {
-            return self.word(word_kind).map(Err);
-        }
+        let length = self.run_from(1, continues_name);
         let span = self.open_span(SpanKind::Assignment);
-        let name = Text::from_slice(self.ahead(length));
+        let name = self.text_ahead(length);
         self.advance(length);
         let result = match self.target(&name, place)? {
             Ok((subscript, append)) => {
@@ -50,8 +56,9 @@ impl Reader<'_> {
             let ends = |byte| closes(byte) || place == Place::Operand && is_delimiter(byte);
             let inside = self.parts_until(Quoting::None, ends)?;
             if place == Place::Operand && self.peek() != b']' {
-                let mut word = Word::literal(&[name, b"["].concat());
-                word.append(inside);
+                let mut word = WordBuilder::starting(name);
+                word.push_literal(b"[");
+                word.append(&inside.parts);
                 return self.rest_of_word(word).map(Err);
             }
             self.close(b']', start)?;
@@ -62,21 +69,24 @@ impl Reader<'_> {
             self.advance(1 + usize::from(append));
             return Ok(Ok((subscript, append)));
         }
-        let mut word = Word::literal(name);
-        if let Some(subscript) = subscript {
+        let mut word = WordBuilder::starting(name);
+        if let Some(subscript) = &subscript {
             word.push_subscript(subscript);
         }
         self.rest_of_word(word).map(Err)
     }
 
     fn value(&mut self) -> Parsed<Assigned> {
-        let mut beginning = Word::default();
+        if let Some(word) = self.quick_word() {
+            return Ok(Assigned::Scalar(word));
+        }
+        let mut beginning = WordBuilder::default();
         if self.peek() == b'(' {
             let elements = self.array_literal()?;
             if !self.at_word() {
                 return Ok(Assigned::Array(elements));
             }
-            beginning = Word::of_elements(elements);
+            beginning.push_elements(&elements);
         }
         self.rest_of_word(beginning).map(Assigned::Scalar)
     }
@@ -107,6 +117,6 @@ impl Reader<'_> {
             },
             _ => (None, false),
         };
-        Ok(Element { key, append, value: self.rest_of_word(Word::default())? })
+        Ok(Element { key, append, value: self.rest_of_word(WordBuilder::default())? })
     }
 }

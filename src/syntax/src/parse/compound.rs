@@ -3,7 +3,7 @@
 use super::spans::SpanKind;
 use super::token::{is_blank, is_plain};
 use super::word::{Quoting, balanced};
-use super::{Parsed, Reader};
+use super::{Parsed, Reader, node};
 use crate::ast::*;
 use crate::print;
 use crate::vocabulary::Keyword;
@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 impl Reader<'_> {
     /// A compound command with its redirections.
-    pub(super) fn compound_command(&mut self) -> Parsed<Command> {
+    pub(super) fn compound_command(&mut self) -> Parsed<Rc<Command>> {
         let keyword = self.command_start();
         let first_line = self.input.line;
         let kind = match keyword {
@@ -27,11 +27,11 @@ impl Reader<'_> {
         let line = if by_first { first_line } else { self.input.line };
         let mut redirects = Vec::new();
         loop {
-            self.next_token_or(&[Keyword::Then, Keyword::Do]);
+            self.next_token_except(&[Keyword::Then, Keyword::Do]);
             if !self.at_redirect() {
-                return Ok(Command { kind, redirects, line });
+                return Ok(Rc::new(Command { kind, redirects, line }));
             }
-            redirects.push(self.redirect()?);
+            self.push_redirect(&mut redirects)?;
         }
     }
 
@@ -179,7 +179,7 @@ impl Reader<'_> {
         Some(then)
     }
 
-    pub(super) fn function_with_keyword(&mut self) -> Parsed<Command> {
+    pub(super) fn function_with_keyword(&mut self) -> Parsed<Rc<Command>> {
         self.take_keyword(Keyword::Function);
         let name = self.expect_word(SpanKind::Name)?;
         // Any other parenthesis begins the body.
@@ -190,18 +190,22 @@ impl Reader<'_> {
         self.function_definition(name, has_parentheses)
     }
 
-    pub(super) fn function_definition(&mut self, name: Word, parentheses: bool) -> Parsed<Command> {
+    pub(super) fn function_definition(
+        &mut self,
+        name: Word,
+        parentheses: bool,
+    ) -> Parsed<Rc<Command>> {
         let line = self.input.line;
         if parentheses {
             self.expect_operator(b"(")?;
             self.expect_operator(b")")?;
         }
         self.command_start_after_newlines();
-        let body = Rc::new(self.compound_command()?);
-        Ok(Command { kind: CommandKind::Function { name, body }, redirects: Vec::new(), line })
+        let body = self.compound_command()?;
+        Ok(node(CommandKind::Function { name, body }, line))
     }
 
-    pub(super) fn coprocess(&mut self) -> Parsed<Command> {
+    pub(super) fn coprocess(&mut self) -> Parsed<Rc<Command>> {
         self.take_keyword(Keyword::Coproc);
         let line = self.input.line;
         if self.command_start().is_some_and(|word| !word.starts_compound() && word != Keyword::Time)
@@ -212,8 +216,7 @@ impl Reader<'_> {
         let name = named.then(|| self.expect_word(SpanKind::Name)).transpose()?;
         self.skip_space();
         let body = if self.at_compound() { self.compound_command() } else { self.simple_command() };
-        let kind = CommandKind::Coprocess { name, body: Rc::new(body?) };
-        Ok(Command { kind, redirects: Vec::new(), line })
+        Ok(node(CommandKind::Coprocess { name, body: body? }, line))
     }
 
     fn at_compound(&mut self) -> bool {

@@ -4,6 +4,7 @@ use super::spans::SpanKind;
 use super::token::is_delimiter;
 use super::word::Quoting;
 use super::{Parsed, Reader};
+use crate::WordBuilder;
 use crate::ast::*;
 use crate::is_unary_test;
 use crate::vocabulary::Keyword;
@@ -104,12 +105,12 @@ impl Reader<'_> {
             return Err(self.unexpected());
         }
         let span = self.open_span(SpanKind::Pattern);
-        let mut word = Word::default();
+        let mut word = WordBuilder::default();
         loop {
             self.push_parts_until(&mut word, Quoting::None, ends)?;
             if self.peek() != b'(' {
                 self.close_span(span);
-                return Ok(word);
+                return Ok(word.finish());
             }
             self.push_pattern_group(&mut word)?;
         }

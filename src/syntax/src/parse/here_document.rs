@@ -57,7 +57,7 @@ impl Reader<'_> {
         let rule = |reader: &mut Reader| reader.parts_until(Quoting::HereDocument, |_| false);
         // As in bash, a broken expansion is an error only when the redirection is performed.
         self.parse_apart(text.clone(), first_line, rule)
-            .unwrap_or_else(|_| Word::of(Part::BadSubstitution(text.into())))
+            .unwrap_or_else(|_| Part::BadSubstitution(text.into()).into())
     }
 
     /// Returns false if the delimiter did not end the body properly.

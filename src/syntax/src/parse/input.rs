@@ -6,6 +6,7 @@ use super::Reader;
 use super::alias::ActiveAliases;
 use super::spans::Recording;
 use crate::Source;
+use crate::ast::Text;
 use std::ops::Range;
 
 /// What looking past the end of the input gives.
@@ -150,7 +151,7 @@ fn line_length(text: &[u8]) -> usize {
 
 impl Reader<'_> {
     /// The byte `offset` places ahead, as it was written.
-    #[inline]
+    #[inline(always)]
     pub(super) fn raw_at(&mut self, offset: usize) -> u8 {
         match self.input.window.get(self.input.position + offset) {
             Some(&byte) => byte,
@@ -158,7 +159,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn raw_after_refill(&mut self, offset: usize) -> u8 {
         while self.input.refill(self.source) {
             if let Some(&byte) = self.input.window.get(self.input.position + offset) {
@@ -170,7 +171,7 @@ impl Reader<'_> {
 
     /// The byte `offset` places ahead, once line continuations there are gone. The caller has seen
     /// that no byte before it quotes it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek_at(&mut self, offset: usize) -> u8 {
         match self.raw_at(offset) {
             b'\\' => self.join_lines(offset),
@@ -178,7 +179,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn join_lines(&mut self, offset: usize) -> u8 {
         while self.raw_at(offset) == b'\\' && self.raw_at(offset + 1) == b'\n' {
             let start = self.input.position + offset;
@@ -190,17 +191,17 @@ impl Reader<'_> {
         self.raw_at(offset)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek(&mut self) -> u8 {
         self.peek_at(0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, length: usize) {
         self.input.position += length;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         self.advance(usize::from(found));
@@ -213,13 +214,18 @@ impl Reader<'_> {
         &self.input.window[self.input.position..][..length]
     }
 
+    #[inline]
+    pub(super) fn text_ahead(&self, length: usize) -> Text {
+        Text::prefix_of(&self.input.window[self.input.position..], length)
+    }
+
     pub(super) fn since(&self, start: usize) -> &[u8] {
         &self.input.window[start..self.input.position]
     }
 
     /// The offset of the first byte from `offset` on that `accepts` refuses. It must refuse
     /// backslashes and [`END`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_from(&mut self, mut offset: usize, accepts: impl Fn(u8) -> bool) -> usize {
         loop {
             let rest = &self.input.window[self.input.position + offset..];

@@ -2,13 +2,13 @@
 
 use super::input::END;
 use super::spans::SpanKind;
-use super::{Parsed, Reader, node};
+use super::{Parsed, Reader, node, push_sparingly};
 use crate::ast::*;
 use crate::vocabulary::Keyword;
 use smallvec::SmallVec;
 use std::rc::Rc;
 
-type Members = SmallVec<[Rc<Command>; 1]>;
+type Members = SmallVec<[Rc<Command>; 4]>;
 
 impl Reader<'_> {
     /// The commands up to the end of the line.
@@ -39,14 +39,18 @@ impl Reader<'_> {
 
     /// Commands on any number of lines, perhaps none, up to a token that cannot begin one.
     pub(super) fn program(&mut self) -> Parsed<Rc<Command>> {
+        if self.at_list_end() { Ok(self.list_of(Members::new())) } else { self.rest_of_list() }
+    }
+
+    fn rest_of_list(&mut self) -> Parsed<Rc<Command>> {
         let mut members = Members::new();
-        while !self.at_list_end() && (self.list_member(&mut members)? || self.peek() == b'\n') {}
+        while (self.list_member(&mut members)? || self.peek() == b'\n') && !self.at_list_end() {}
         Ok(self.list_of(members))
     }
 
     /// Like `program`, with at least one command.
     pub(super) fn compound_list(&mut self) -> Parsed<Rc<Command>> {
-        if self.at_list_end() { Err(self.unexpected()) } else { self.program() }
+        if self.at_list_end() { Err(self.unexpected()) } else { self.rest_of_list() }
     }
 
     fn at_list_end(&mut self) -> bool {
@@ -55,8 +59,10 @@ impl Reader<'_> {
     }
 
     fn list_of(&self, mut members: Members) -> Rc<Command> {
-        if members.len() == 1 {
-            return members.swap_remove(0);
+        if members.len() == 1
+            && let Some(only) = members.pop()
+        {
+            return only;
         }
         let line = members.first().map_or(self.input.line, |first| first.line);
         node(CommandKind::List(members.into_vec()), line)
@@ -77,14 +83,13 @@ impl Reader<'_> {
     fn chain(&mut self) -> Parsed<Rc<Command>> {
         let first = self.pipeline()?;
         let mut rest = Vec::new();
-        loop {
-            let connector = match () {
-                _ if self.eat_operator(b"&&") => Connector::And,
-                _ if self.eat_operator(b"||") => Connector::Or,
-                _ => break,
-            };
+        while let byte @ (b'&' | b'|') = self.peek()
+            && self.peek_at(1) == byte
+        {
+            self.take(2, SpanKind::Operator);
             self.command_start_after_newlines();
-            rest.push((connector, self.pipeline()?));
+            let connector = if byte == b'&' { Connector::And } else { Connector::Or };
+            push_sparingly(&mut rest, (connector, self.pipeline()?));
         }
         let line = first.line;
         Ok(if rest.is_empty() { first } else { node(CommandKind::Chain { first, rest }, line) })
@@ -138,31 +143,34 @@ impl Reader<'_> {
     }
 
     fn piped_commands(&mut self) -> Parsed<Rc<Command>> {
-        let mut last = self.command()?;
-        let mut members = Vec::new();
-        loop {
-            if self.eat_operator(b"|&") {
-                last.redirects.push(Redirect {
-                    descriptor: Descriptor::Number(2),
-                    action: RedirectAction::Operator(
-                        RedirectOperator::DuplicateOutput,
-                        Word::literal(b"1"),
-                    ),
-                });
-            } else if !self.eat_operator(b"|") {
-                break;
-            }
-            members.push(Rc::new(last));
-            self.command_start_after_newlines();
-            last = self.command()?;
+        let first = self.command()?;
+        if !self.at_pipe() {
+            return Ok(first);
         }
-        let Some(line) = members.first().map(|first| first.line) else { return Ok(Rc::new(last)) };
-        members.push(Rc::new(last));
+        let line = first.line;
+        let mut members = vec![first];
+        while self.at_pipe() {
+            let with_errors = self.peek_at(1) == b'&';
+            self.take(1 + usize::from(with_errors), SpanKind::Operator);
+            if with_errors && let Some(writer) = members.last_mut().and_then(Rc::get_mut) {
+                let action = RedirectAction::Operator(
+                    RedirectOperator::DuplicateOutput,
+                    Word::literal(b"1"),
+                );
+                writer.redirects.push(Redirect { descriptor: Descriptor::Number(2), action });
+            }
+            self.command_start_after_newlines();
+            members.push(self.command()?);
+        }
         Ok(node(CommandKind::Pipeline(members), line))
     }
 
+    fn at_pipe(&mut self) -> bool {
+        self.peek() == b'|' && self.peek_at(1) != b'|'
+    }
+
     /// One member of a pipeline. Leaves the position at the token after it.
-    fn command(&mut self) -> Parsed<Command> {
+    fn command(&mut self) -> Parsed<Rc<Command>> {
         match self.command_start() {
             None if self.peek() == b'(' => self.compound_command(),
             None | Some(Keyword::Time) => self.simple_command(),

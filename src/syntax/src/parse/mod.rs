@@ -11,6 +11,7 @@ mod here_document;
 mod input;
 mod list;
 mod parameter;
+mod quick;
 mod redirect;
 mod simple;
 pub mod spans;
@@ -196,4 +197,13 @@ impl<'a> Reader<'a> {
 
 fn node(kind: CommandKind, line: u32) -> Rc<Command> {
     Rc::new(Command { kind, redirects: Vec::new(), line })
+}
+
+/// Adds to a list that seldom has more than one member.
+fn push_sparingly<T>(list: &mut Vec<T>, member: T) {
+    if list.is_empty() {
+        *list = vec![member];
+    } else {
+        list.push(member);
+    }
 }

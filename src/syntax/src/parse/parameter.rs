@@ -3,11 +3,37 @@
 use super::spans::SpanKind;
 use super::word::{Quoting, balanced};
 use super::{Parsed, Reader};
+use crate::WordBuilder;
 use crate::ast::*;
 use crate::vocabulary::{continues_name, starts_name};
 
 pub fn is_special_parameter(byte: u8) -> bool {
     matches!(byte, b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!')
+}
+
+/// The parameter that the first `length` bytes of `text` name, without braces.
+#[inline]
+pub fn bare_parameter(text: &[u8], length: usize) -> Part {
+    let name = parameter_name(text, length);
+    Part::Parameter(Box::new(Parameter {
+        name,
+        subscript: None,
+        indirect: false,
+        braced: false,
+        operation: None,
+    }))
+}
+
+#[inline]
+fn parameter_name(text: &[u8], length: usize) -> ParameterName {
+    let add_digit = |number: usize, digit: &u8| {
+        number.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
+    };
+    match text[0] {
+        b'0'..=b'9' => ParameterName::Positional(text[..length].iter().fold(0, add_digit)),
+        byte if starts_name(byte) => ParameterName::Variable(Text::prefix_of(text, length)),
+        byte => ParameterName::Special(byte),
+    }
 }
 
 impl Reader<'_> {
@@ -16,26 +42,10 @@ impl Reader<'_> {
         let start = self.input.position;
         self.advance(1);
         let length = if starts_name(self.peek()) { self.run_from(1, continues_name) } else { 1 };
-        let name = self.take_parameter_name(length);
-        self.record(SpanKind::Variable, start);
-        let parameter =
-            Parameter { name, subscript: None, indirect: false, braced: false, operation: None };
-        Part::Parameter(Box::new(parameter))
-    }
-
-    fn take_parameter_name(&mut self, length: usize) -> ParameterName {
-        let text = self.ahead(length);
-        let name = match text[0] {
-            b'0'..=b'9' => {
-                ParameterName::Positional(text.iter().fold(0, |number: usize, digit| {
-                    number.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
-                }))
-            }
-            byte if starts_name(byte) => ParameterName::Variable(Text::from_slice(text)),
-            byte => ParameterName::Special(byte),
-        };
+        let part = bare_parameter(&self.input.window[self.input.position..], length);
         self.advance(length);
-        name
+        self.record(SpanKind::Variable, start);
+        part
     }
 
     pub(super) fn braced_parameter(&mut self, quoting: Quoting) -> Parsed<Part> {
@@ -63,7 +73,8 @@ impl Reader<'_> {
             byte if is_special_parameter(byte) => 1,
             _ => return Ok(None),
         };
-        let name = self.take_parameter_name(length);
+        let name = parameter_name(&self.input.window[self.input.position..], length);
+        self.advance(length);
         let is_variable = matches!(name, ParameterName::Variable(_));
         let mut subscript = None;
         if is_variable && self.eat(b'[') {
@@ -155,15 +166,15 @@ impl Reader<'_> {
         if quoting != Quoting::None {
             return self.operand_until_brace(Quoting::QuotedOperand);
         }
-        let mut word = Word::default();
+        let mut word = WordBuilder::default();
         loop {
             self.push_parts_until(&mut word, Quoting::None, |byte| b"}<>".contains(&byte))?;
             if self.at_process_substitution() && !self.options.posix {
-                word.parts.push(self.process_substitution()?);
+                word.push(self.process_substitution()?);
             } else if matches!(self.peek(), b'<' | b'>') {
                 self.push_text(&mut word, 1);
             } else {
-                return Ok(word);
+                return Ok(word.finish());
             }
         }
     }
@@ -184,10 +195,14 @@ impl Reader<'_> {
             _ => ReplacePlace::First,
         };
         // In `${name///}` the third slash is the pattern.
-        let mut pattern = Word::literal(if all && self.eat(b'/') { b"/" } else { b"" });
+        let mut pattern = WordBuilder::starting(if all && self.eat(b'/') { b"/" } else { b"" });
         self.push_parts_until(&mut pattern, Quoting::None, |byte| matches!(byte, b'/' | b'}'))?;
         let replacement = self.eat(b'/').then(|| self.operand_until_brace(Quoting::None));
-        Ok(Operation::Replace { place, pattern, replacement: replacement.transpose()? })
+        Ok(Operation::Replace {
+            place,
+            pattern: pattern.finish(),
+            replacement: replacement.transpose()?,
+        })
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::spans::SpanKind;
 use super::token::is_plain;
-use super::{Parsed, Reader};
+use super::{Parsed, Reader, push_sparingly};
 use crate::ast::*;
 use crate::is_name;
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn at_redirect(&mut self) -> bool {
         match self.peek() {
             b'<' | b'>' => self.peek_at(1) != b'(',
@@ -33,7 +33,12 @@ impl Reader<'_> {
         Some((descriptor, length))
     }
 
-    pub(super) fn redirect(&mut self) -> Parsed<Redirect> {
+    pub(super) fn push_redirect(&mut self, redirects: &mut Vec<Redirect>) -> Parsed<()> {
+        push_sparingly(redirects, self.redirect()?);
+        Ok(())
+    }
+
+    fn redirect(&mut self) -> Parsed<Redirect> {
         use RedirectOperator::*;
         let start = self.input.position;
         let (descriptor, length) = self.descriptor().unwrap_or((Descriptor::Default, 0));

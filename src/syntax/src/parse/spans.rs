@@ -126,13 +126,13 @@ impl Reader<'_> {
     }
 
     /// Moves past a token of `length` bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, length: usize, kind: SpanKind) {
         self.advance(length);
         self.record(kind, self.input.position - length);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn record(&mut self, kind: SpanKind, start: usize) {
         if let Some(recording) = &mut self.input.recording {
             recording.spans.push(Span { kind, range: start..self.input.position, closed: true });

@@ -4,13 +4,14 @@ use super::parameter::is_special_parameter;
 use super::spans::SpanKind;
 use super::word::{Quoting, balanced};
 use super::{Parsed, Reader};
+use crate::WordBuilder;
 use crate::ast::*;
 use crate::vocabulary::continues_name;
 use std::mem;
 use std::rc::Rc;
 
 impl Reader<'_> {
-    pub(super) fn push_dollar(&mut self, word: &mut Word, quoting: Quoting) -> Parsed<()> {
+    pub(super) fn push_dollar(&mut self, word: &mut WordBuilder, quoting: Quoting) -> Parsed<()> {
         let quotes_work =
             quoting == Quoting::None || quoting == Quoting::QuotedOperand && !self.options.posix;
         let part = match self.peek_at(1) {
@@ -20,7 +21,7 @@ impl Reader<'_> {
             b'\'' if quotes_work => self.dollar_quoted()?,
             b'"' if quotes_work => {
                 self.advance(1);
-                self.double_quoted()?
+                self.double_quoted(Quoting::Double)?
             }
             byte if continues_name(byte) || is_special_parameter(byte) => self.bare_parameter(),
             _ => {
@@ -28,7 +29,7 @@ impl Reader<'_> {
                 return Ok(());
             }
         };
-        word.parts.push(part);
+        word.push(part);
         Ok(())
     }
 
@@ -111,10 +112,7 @@ impl Reader<'_> {
         self.record_backquoted(&source, start + 1);
         self.close(b'`', start)?;
         self.close_span(span);
-        let text = unescape_backquoted(
-            &source,
-            matches!(quoting, Quoting::Double | Quoting::QuotedOperand),
-        );
+        let text = unescape_backquoted(&source, quoting == Quoting::Double);
         let body = self.parse_apart(text, line, |reader| reader.program());
         let body = body.map_err(|error| error.message);
         Ok(Part::Backquoted(Box::new(Backquoted { source, body })))

@@ -45,7 +45,7 @@ pub fn is_pattern_operator(byte: u8) -> bool {
 
 impl Reader<'_> {
     /// Skips blanks and a comment, and returns the next byte.
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_space(&mut self) -> u8 {
         loop {
             match self.peek() {
@@ -63,6 +63,7 @@ impl Reader<'_> {
     }
 
     /// Takes a newline, and the here-documents that follow it.
+    #[inline]
     pub(super) fn eat_newline(&mut self) -> bool {
         if self.peek() != b'\n' {
             return false;
@@ -72,21 +73,24 @@ impl Reader<'_> {
         true
     }
 
+    #[inline]
     pub(super) fn skip_newlines(&mut self) -> u8 {
         loop {
             let byte = self.skip_space();
-            if !self.eat_newline() {
+            if byte != b'\n' {
                 return byte;
             }
+            self.eat_newline();
         }
     }
 
     /// Like `command_start`, where newlines may come first.
+    #[inline]
     pub(super) fn command_start_after_newlines(&mut self) -> Option<Keyword> {
         loop {
             self.skip_newlines();
             let keyword = self.command_start();
-            if self.peek() != b'\n' {
+            if keyword.is_some() || self.peek() != b'\n' {
                 return keyword;
             }
         }
@@ -123,7 +127,7 @@ impl Reader<'_> {
             && self.ahead(word.len()) == word
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn at_word(&mut self) -> bool {
         !is_delimiter(self.peek()) || self.at_process_substitution()
     }
@@ -166,7 +170,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_operator(&mut self, operator: &[u8]) -> bool {
         let found = self.peek() == operator[0] && self.operator() == operator;
         if found {

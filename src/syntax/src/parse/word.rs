@@ -4,6 +4,7 @@ use super::input::END;
 use super::spans::SpanKind;
 use super::token::{is_delimiter, is_pattern_operator, is_quoting};
 use super::{Parsed, Reader};
+use crate::WordBuilder;
 use crate::ast::{Part, Text, Word};
 
 /// What surrounds the text being read, which decides what quotes and backslashes mean in it.
@@ -14,6 +15,8 @@ pub enum Quoting {
     HereDocument,
     /// The word of `"${name-word}"`, where double quotes nest and single quotes are plain text.
     QuotedOperand,
+    /// The inner quotes of `"${name-"word"}"`, where bash lets a backslash quote anything.
+    DoubleInOperand,
     /// Like `QuotedOperand`.
     Arithmetic,
 }
@@ -23,7 +26,7 @@ impl Quoting {
         match byte {
             END => false,
             b'$' | b'`' | b'\\' => true,
-            _ if self == Quoting::None => true,
+            _ if matches!(self, Quoting::None | Quoting::DoubleInOperand) => true,
             b'"' => self != Quoting::HereDocument,
             b'}' => self == Quoting::QuotedOperand,
             _ => false,
@@ -46,30 +49,26 @@ impl Reader<'_> {
         if self.at_word() { self.word(kind) } else { Err(self.unexpected()) }
     }
 
-    #[inline]
     pub(super) fn word(&mut self, kind: SpanKind) -> Parsed<Word> {
-        let length = self.plain_length();
-        if length > 0 {
-            let word = Word::literal(self.ahead(length));
-            self.take(length, kind);
+        if let Some(word) = self.quick_word() {
             return Ok(word);
         }
         let span = self.open_span(kind);
-        let word = self.rest_of_word(Word::default())?;
+        let word = self.rest_of_word(WordBuilder::default())?;
         self.close_span(span);
         Ok(word)
     }
 
-    pub(super) fn rest_of_word(&mut self, mut word: Word) -> Parsed<Word> {
+    pub(super) fn rest_of_word(&mut self, mut word: WordBuilder) -> Parsed<Word> {
         loop {
             self.push_parts_until(&mut word, Quoting::None, is_delimiter)?;
             if self.at_process_substitution() {
-                word.parts.push(self.process_substitution()?);
+                word.push(self.process_substitution()?);
             } else if self.options.extglob && self.peek() == b'(' && self.follows_pattern_operator()
             {
                 self.push_pattern_group(&mut word)?;
             } else {
-                return Ok(word);
+                return Ok(word.finish());
             }
         }
     }
@@ -82,7 +81,7 @@ impl Reader<'_> {
     }
 
     /// Adds `(...)`, inside which blanks and operators are plain text.
-    pub(super) fn push_pattern_group(&mut self, word: &mut Word) -> Parsed<()> {
+    pub(super) fn push_pattern_group(&mut self, word: &mut WordBuilder) -> Parsed<()> {
         let start = self.input.position;
         self.advance(1);
         word.push_literal(b"(");
@@ -98,21 +97,23 @@ impl Reader<'_> {
         quoting: Quoting,
         ends: impl FnMut(u8) -> bool,
     ) -> Parsed<Word> {
-        let mut word = Word::default();
+        let mut word = WordBuilder::default();
         self.push_parts_until(&mut word, quoting, ends)?;
-        Ok(word)
+        Ok(word.finish())
     }
 
     pub(super) fn push_parts_until(
         &mut self,
-        word: &mut Word,
+        word: &mut WordBuilder,
         quoting: Quoting,
         mut ends: impl FnMut(u8) -> bool,
     ) -> Parsed<()> {
         loop {
             match self.peek() {
                 END => return Ok(()),
-                b'"' if quoting == Quoting::Double => return Ok(()),
+                b'"' if matches!(quoting, Quoting::Double | Quoting::DoubleInOperand) => {
+                    return Ok(());
+                }
                 byte if is_quoting(byte) => self.push_quoting(word, byte, quoting)?,
                 _ => {
                     let rest = &self.input.window[self.input.position..];
@@ -128,19 +129,20 @@ impl Reader<'_> {
     }
 
     #[inline]
-    pub(super) fn push_text(&mut self, word: &mut Word, length: usize) {
-        word.push_literal(self.ahead(length));
+    pub(super) fn push_text(&mut self, word: &mut WordBuilder, length: usize) {
+        word.push_prefix(&self.input.window[self.input.position..], length);
         self.advance(length);
     }
 
     /// Adds what the quoting character `byte` begins.
-    fn push_quoting(&mut self, word: &mut Word, byte: u8, quoting: Quoting) -> Parsed<()> {
+    fn push_quoting(&mut self, word: &mut WordBuilder, byte: u8, quoting: Quoting) -> Parsed<()> {
         use Quoting::*;
         let part = match (byte, quoting) {
             (b'$', _) => return self.push_dollar(word, quoting),
             (b'`', _) => self.backquoted(quoting)?,
             (b'\\', _) if quoting.lets_backslash_quote(self.raw_at(1)) => self.escaped(),
-            (b'"', None | QuotedOperand | Arithmetic) => self.double_quoted()?,
+            (b'"', QuotedOperand) if !self.options.posix => self.double_quoted(DoubleInOperand)?,
+            (b'"', None | QuotedOperand | Arithmetic) => self.double_quoted(Double)?,
             (b'\'', None) => self.single_quoted()?,
             (b'\'', QuotedOperand | Arithmetic) if !self.options.posix => {
                 return self.push_apostrophes(word, quoting);
@@ -151,7 +153,7 @@ impl Reader<'_> {
                 return Ok(());
             }
         };
-        word.parts.push(part);
+        word.push(part);
         Ok(())
     }
 
@@ -161,7 +163,7 @@ impl Reader<'_> {
         while self.raw_at(0) >= 0xc0 && length < 4 && matches!(self.raw_at(length), 0x80..0xc0) {
             length += 1;
         }
-        let character = Text::from_slice(self.ahead(length));
+        let character = self.text_ahead(length);
         self.advance(length);
         Part::Escaped(character)
     }
@@ -196,18 +198,18 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn double_quoted(&mut self) -> Parsed<Part> {
+    pub(super) fn double_quoted(&mut self, quoting: Quoting) -> Parsed<Part> {
         let (start, span) = (self.input.position, self.open_span(SpanKind::String));
         self.advance(1);
-        let inside = self.parts_until(Quoting::Double, |_| false)?;
+        let inside = self.parts_until(quoting, |_| false)?;
         self.close(b'"', start)?;
         self.close_span(span);
-        Ok(Part::DoubleQuoted(inside.parts.into_vec()))
+        Ok(Part::DoubleQuoted(inside.parts.into_boxed()))
     }
 
     /// In `"${name-'}'}"`, bash keeps the single quotes and expands what they hold, yet they hide
     /// the brace.
-    fn push_apostrophes(&mut self, word: &mut Word, quoting: Quoting) -> Parsed<()> {
+    fn push_apostrophes(&mut self, word: &mut WordBuilder, quoting: Quoting) -> Parsed<()> {
         let start = self.input.position;
         self.push_text(word, 1);
         loop {
@@ -216,7 +218,7 @@ impl Reader<'_> {
                 b'$' | b'\\' if self.raw_at(1) == b'\'' => self.push_text(word, 1),
                 b'"' if !self.double_quote_closes_first() => {
                     self.advance(1);
-                    word.parts.push(Part::DoubleQuoted(Vec::new()));
+                    word.push(Part::DoubleQuoted(Box::default()));
                 }
                 byte if is_quoting(byte) => self.push_quoting(word, byte, quoting)?,
                 _ => self.push_text(word, 1),

@@ -3,7 +3,6 @@
 use super::printer::{Layout, Printer};
 use crate::ast::*;
 use crate::quote;
-use crate::word::assignment_operator;
 
 pub fn push_word(out: &mut Vec<u8>, word: &Word) {
     word.parts.iter().for_each(|part| push_part(out, part));
@@ -110,15 +109,7 @@ fn push_operation(out: &mut Vec<u8>, operation: &Operation) {
 }
 
 pub fn push_assignment(out: &mut Vec<u8>, assignment: &Assignment) {
-    out.extend_from_slice(&assignment.name);
-    if let Some(subscript) = &assignment.subscript {
-        push_enclosed(out, "[", subscript, "]");
-    }
-    out.extend_from_slice(assignment_operator(assignment.append));
-    match &assignment.value {
-        Assigned::Scalar(value) => push_word(out, value),
-        Assigned::Array(elements) => push_word(out, &Word::of_elements(elements.clone())),
-    }
+    push_word(out, &assignment.to_unquoted_word());
 }
 
 /// For a here-document, only the operator and the delimiter.

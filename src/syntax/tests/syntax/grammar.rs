@@ -3,9 +3,9 @@ use aish_syntax::ast::*;
 use aish_syntax::{parse_array_literal, parse_quoted_text, parse_word_text};
 
 fn only_part(word: &str, options: Options) -> Part {
-    let mut word = parse_word_text(word.as_bytes(), options).unwrap();
+    let word = parse_word_text(word.as_bytes(), options).unwrap();
     assert_eq!(word.parts.len(), 1);
-    word.parts.remove(0)
+    word.parts[0].clone()
 }
 
 fn parameter(word: &str) -> Parameter {
@@ -124,4 +124,27 @@ fn functions_print_as_in_bash() {
     assert_eq!(text(&print::function(b"name", &body)), expected);
     let body = parse_program(b"{ a; (b); }", &mut { BASH }).unwrap();
     assert_eq!(text(&print::exported_function(&body)), "() {  a;\n ( b )\n}");
+}
+
+#[test]
+fn a_word_is_the_same_whatever_follows_it() {
+    for word in [
+        "a",
+        "fifteen-letters",
+        "''",
+        "'a b'",
+        "'a$b'",
+        "\"\"",
+        "\"a'\"",
+        "$a1",
+        "$12",
+        "\"$@\"",
+        "\"$\"",
+        "$",
+    ] {
+        let alone = arguments(&format!("c {word}"), BASH);
+        for ending in [" ", "\n", ";", "\t", "          # comment\n"] {
+            assert_eq!(arguments(&format!("c {word}{ending}"), BASH), alone);
+        }
+    }
 }

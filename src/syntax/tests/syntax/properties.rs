@@ -110,7 +110,7 @@ fn unquote(parts: &[Part], out: &mut Vec<u8>) {
     for part in parts {
         match part {
             Part::Literal(text) | Part::Escaped(text) | Part::SingleQuoted(text) => {
-                out.extend(text)
+                out.extend_from_slice(text)
             }
             Part::DollarQuoted(text) => assert!(decode(out, text, Style::DollarQuote, true)),
             Part::DoubleQuoted(parts) => unquote(parts, out),
