@@ -111,12 +111,11 @@ impl<'a> Reading<'a> {
         }
         let exists = |token: &Token| view.file_exists(token.text);
         let operands = &mut self.tokens[1..];
-        // `this` names a file only if every operand does, but for the target of a copy.
+        // `this` names a file only if every operand does. The target of a copy need not exist yet.
         let all_are_files = match &*operands {
-            [source, _]
-                if source.class.is_grammar() && matches!(self.first.text, b"cp" | b"mv") =>
-            {
+            [source, target] if matches!(self.first.text, b"cp" | b"mv") => {
                 exists(source)
+                    && (source.class.is_grammar() || !target.class.is_grammar() || exists(target))
             }
             _ => operands.iter().all(exists),
         };

@@ -75,37 +75,49 @@ fn takes_any_words(name: &[u8]) -> bool {
 fn is_unmistakable(line: &[u8], view: &dyn View) -> bool {
     let mut words = line.split(u8::is_ascii_whitespace);
     let meaning = view.meaning(words.next().unwrap_or_default());
-    let is_plain_call = match meaning {
-        Some(Meaning::Alias(_) | Meaning::Function) => true,
-        Some(Meaning::Builtin) => words.count() < 4,
-        Some(Meaning::Program) | None => false,
+    // The more a line would do as a command, the more grammar it needs.
+    let may_be_sentence = match meaning {
+        Some(Meaning::Alias(_) | Meaning::Function) => false,
+        Some(Meaning::Builtin) => {
+            is_bare(line) && words.clone().count() >= 4 && grammar(words) >= 2
+        }
+        Some(Meaning::Program) => is_bare(line) && grammar(words) >= 1,
+        None => true,
     };
-    !is_plain_call
+    may_be_sentence
         && stands_alone(line)
         && Reading::of(line, Lexicon::SHIPPED, view).is_some_and(|reading| {
             !reading.is_plainly_command()
-                && has_shape_of_sentence(&reading, meaning)
+                && (meaning.is_some() || is_no_missing_command(line, &reading))
                 && model::score(&reading) >= UNMISTAKABLE
                 && !typo::hides_command(line, &reading, view)
         })
 }
 
-/// The model may be sure on little evidence, so some is required outright: the more, the likelier
-/// it is that the line would have done something.
-fn has_shape_of_sentence(reading: &Reading, meaning: Option<Meaning>) -> bool {
-    // `a` and `i` are as often variables as words.
-    let is_grammar = |token: &&Token| token.class.is_grammar() && token.text.len() > 1;
-    let grammar = reading.tokens[1..].iter().filter(is_grammar).count();
+/// Whether it has neither options nor operators.
+fn is_bare(line: &[u8]) -> bool {
+    !line
+        .windows(2)
+        .any(|pair| matches!(pair, [b' ', b'-'] | [_, b'|' | b'&' | b';' | b'<' | b'>']))
+}
+
+/// How many of the words hold a sentence together. `a` and `i` are as often variables.
+fn grammar<'a>(words: impl Iterator<Item = &'a [u8]>) -> usize {
+    let tokens =
+        words.filter(|word| word.len() > 1).map(|word| Token::read(word, 0, Lexicon::SHIPPED).0);
+    tokens.filter(|token| token.class.is_grammar()).count()
+}
+
+/// The model may be sure on little evidence, so some is required outright.
+fn is_no_missing_command(line: &[u8], reading: &Reading) -> bool {
+    let grammar = grammar(reading.tokens[1..].iter().map(|token| token.text));
     let words = reading.count(Class::is_word);
-    let operators = reading.count(|class| class.ends_command() || class == Class::Redirection);
-    let bare = operators == 0 && reading.count(|class| class == Class::Option) == 0;
-    let foreign = reading.tokens.iter().any(|token| !token.text.is_ascii());
-    match meaning {
-        Some(Meaning::Builtin) => bare && words >= 5 && grammar >= 2,
-        Some(_) => bare && words >= 3 && grammar >= 1,
-        None if reading.first.class == Class::UnspacedSentence => true,
-        None if reading.first.common => reading.length >= 3 && (grammar >= 1 || bare && words >= 3),
-        None => bare && foreign && words >= 3 || operators == 0 && words >= 4 && grammar >= 2,
+    match reading.first {
+        Token { class: Class::UnspacedSentence, .. } => true,
+        Token { common: true, .. } => {
+            reading.length >= 3 && (grammar >= 1 || is_bare(line) && words >= 3)
+        }
+        _ => is_bare(line) && (words >= 4 && grammar >= 2 || words >= 3 && !line.is_ascii()),
     }
 }
 

@@ -4,3 +4,4 @@ mod fresh_lines;
 mod machine;
 mod prompt;
 mod strict;
+mod system_scripts;
