@@ -138,6 +138,10 @@ impl Daemon {
         let mut command = Command::new(&program);
         command.arg("serve").arg(self.socket()).current_dir("/").env_clear();
         command.envs(std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(wanted)));
+        // glibc would keep the 4 MB blocks of old attention caches: half a gigabyte at the peak.
+        command
+            .env("MALLOC_MMAP_THRESHOLD_", "2000000")
+            .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
         aish_sys::daemon::detach(command.as_std_mut());
         command.spawn().map_err(at(&program))

@@ -9,6 +9,7 @@ use super::{quoting, refine, terms, wording};
 
 /// Likeness lost for each strain: a doubtful filling, or a strange word left over.
 const PENALTY: f32 = 0.06;
+const FAMILIAR_STRAIN: f32 = 0.4;
 const MOST_FILLINGS: usize = 200;
 
 /// The words that change what a command must do, however alike two requests are otherwise: both
@@ -18,16 +19,20 @@ const DECISIVE: &str = "largest most common longest, smallest shortest, newest l
     duplicate, error, warning, character, kb kilobyte, mb megabyte, gb gigabyte, minute, hour, week, month, year, \
     yesterday, reverse descending, numerically, uppercase, lowercase, place, plus, minus, divided, percent, when, permission chmod";
 /// An example need not be refused for having one of these, only for lacking it.
-const DEMANDING: &str = "line, who, subfolders";
+const DEMANDING: &str = "line, who author, subfolders";
 
 pub struct Fit {
     pub commands: Vec<String>,
     pub penalty: f32,
+    /// Nothing is doubtful, and no strange word is left over.
+    pub is_exact: bool,
 }
 
 struct Filled {
     command: String,
     strain: usize,
+    /// The familiar words that have no part in the command.
+    unexplained: usize,
 }
 
 /// The commands that the example gives for the request, if it can express all of it.
@@ -45,8 +50,10 @@ pub fn fit(example: &Example, request: &str, items: &[Item]) -> Option<Fit> {
     let mut filled: Vec<_> = fillings.iter().filter_map(|filling| fitting.fill(filling)).collect();
     let least = filled.iter().map(|one| one.strain).min()?;
     filled.retain(|one| one.strain == least);
+    let unexplained = filled.iter().map(|one| one.unexplained).min()?;
     Some(Fit {
-        penalty: PENALTY * least as f32,
+        penalty: PENALTY * (least as f32 + FAMILIAR_STRAIN * unexplained as f32),
+        is_exact: least == 0,
 
         commands: filled.into_iter().map(|one| one.command).collect(),
     })
@@ -133,7 +140,8 @@ impl Fitting<'_> {
             command = refine::with(&command, item, self.example, self.request)?;
         }
         strain += left().filter(|item| item.is_strange && !item.is_needed).count();
-        Some(Filled { command, strain })
+        let unexplained = left().filter(|item| item.role == Role::Word && !item.is_strange).count();
+        Some(Filled { command, strain, unexplained })
     }
 
     /// The request's terms, less those of the text that fills the slots.

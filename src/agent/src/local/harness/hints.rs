@@ -87,15 +87,30 @@ pub fn table(request: &str, listing: &[String]) -> Option<String> {
 pub fn column(word: &str, header: &str) -> Option<usize> {
     let asked = terms::plain(word);
     let is_named = |name: &str| terms::plain(name).iter().any(|term| asked.contains(term));
-    header.split(',').position(is_named).map(|index| index + 1)
+    names_in(header).position(is_named).map(|index| index + 1)
+}
+
+/// The number of the table's only column of quantities, which "who earns the least" must mean.
+pub fn only_quantity(header: &str) -> Option<usize> {
+    let cells = header.lines().nth(1)?.split(',').zip(names_in(header)).zip(1..);
+    let is_quantity = |cell: &str, name: &str| {
+        cell.trim().parse::<f64>().is_ok() && !name.to_lowercase().ends_with("id")
+    };
+    let quantities: Vec<_> = cells.filter(|((cell, name), _)| is_quantity(cell, name)).collect();
+    (quantities.len() == 1).then(|| quantities[0].1)
+}
+
+fn names_in(header: &str) -> impl Iterator<Item = &str> {
+    let names = header.lines().next().unwrap_or_default().split(',');
+    names.map(|name| name.trim_matches(|one: char| !one.is_alphanumeric()))
 }
 
 /// Which columns the request means, as `price is $3`, or all of them if it names none.
 pub fn columns(request: &str, header: &str) -> Vec<String> {
     let named: Vec<_> =
         wording::words(request).iter().filter_map(|word| column(word, header)).collect();
-    let names = header.split(',').map(|name| name.trim_matches(|one: char| !one.is_alphanumeric()));
-    let meant = names.zip(1..).filter(|(_, number)| named.is_empty() || named.contains(number));
+    let meant =
+        names_in(header).zip(1..).filter(|(_, number)| named.is_empty() || named.contains(number));
     meant.take(MOST_COLUMNS).map(|(name, number)| format!("{name:.40} is ${number}")).collect()
 }
 

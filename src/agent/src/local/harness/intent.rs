@@ -73,6 +73,7 @@ fn by_wording(turn: &Turn, request: &str) -> Option<bool> {
 
     let is_local = names_files
         || implies_files
+        || request.contains('$') && !request.contains("$?")
         || mentions(request, THIS_MACHINE)
         || turn.place().in_repository && mentions(request, THIS_REPOSITORY)
         || [" i have", "did i ", "have i "].iter().any(|phrase| lower.contains(phrase))

@@ -14,6 +14,7 @@ pub enum Role {
     Extension,
     Number,
     Column,
+    /// Text to be taken as it is.
     Quoted,
     Word,
     Phrase,
@@ -61,7 +62,7 @@ impl Item {
     }
 }
 
-/// `header` is the first line of the table that the request is about.
+/// `header` is the first lines of the table that the request is about.
 pub fn of(request: &str, listing: &[String], header: Option<&str>) -> Vec<Item> {
     let kinds = wording::kinds(request, listing);
     let meanings = hints::meanings(request, listing);
@@ -91,7 +92,7 @@ pub fn of(request: &str, listing: &[String], header: Option<&str>) -> Vec<Item> 
                 items.push(item(Role::Folder, text.strip_suffix('/').unwrap_or(text)))
             }
             (Kind::Number(digits), _) => items.push(item(Role::Number, digits)),
-            (Kind::Quoted, _) => items.push(item(Role::Quoted, text)),
+            (Kind::Quoted, _) => items.push(item(Role::Quoted, text.trim_start_matches('$'))),
             (Kind::Plain, meant) => {
                 items
                     .extend(meant.map(|name| Item { is_needed: false, ..item(Role::File, &name) }));
@@ -104,6 +105,13 @@ pub fn of(request: &str, listing: &[String], header: Option<&str>) -> Vec<Item> 
         }
     }
     items.extend(phrases(request, &kinds));
+    let implied = header.and_then(hints::only_quantity).map(|number| number.to_string());
+    if let Some(number) = implied.filter(|number| {
+        !items.iter().any(|item| item.role == Role::Column && item.value == *number)
+    }) {
+        let after_all = kinds.len()..kinds.len() + 1;
+        items.push(Item { is_strange: false, ..Item::new(Role::Column, "", &number, after_all) });
+    }
     items
 }
 

@@ -16,11 +16,13 @@ const HEADER_REASON: &str = "see the table's columns";
 const LOCATE_REASON: &str = "see where the file is";
 
 /// An example is filled in only if it is this much like the request,
-const ALIKE: f32 = 0.4;
+const ALIKE: f32 = 0.38;
 /// and not this much less so than one that does not fit.
 const BEHIND_THE_LIKEST: f32 = 0.22;
 /// The model chooses among the fitting examples that are this close to the best.
 const CLOSE: f32 = 0.03;
+/// To change anything, an example must begin with the request's own verb, or be this much like it.
+const SURE: f32 = 0.72;
 const MOST_CHOICES: usize = 60;
 const DRAFTS: usize = 3;
 
@@ -55,7 +57,7 @@ impl<'a> Step<'a> {
         let is_first = |reason| self.turn.runs_for(reason).is_empty();
         let uses_columns = self.found.distinct(4).iter().any(|example| example.uses_columns());
         if let Some(table) = self.table().filter(|_| uses_columns && is_first(HEADER_REASON)) {
-            return Some((format!("head -n 1 -- {}", quoted(&table)), HEADER_REASON));
+            return Some((format!("head -n 2 -- {}", quoted(&table)), HEADER_REASON));
         }
         let (_, name) = self.missing_file().filter(|_| is_first(LOCATE_REASON))?;
         Some((format!("find . -name {} -type f", quoted(name)), LOCATE_REASON))
@@ -100,7 +102,7 @@ impl<'a> Step<'a> {
         let (items, least) = (self.items(), ALIKE.max(self.found.likeness() - CLOSE * 3.0));
         let mut alike = self.found.ranked.iter().filter(|(likeness, _)| *likeness >= least);
         alike.any(|(_, example)| {
-            adapt::fit(example, self.clause, &items).is_some_and(|fit| fit.penalty == 0.0)
+            adapt::fit(example, self.clause, &items).is_some_and(|fit| fit.is_exact)
         })
     }
 
@@ -108,9 +110,9 @@ impl<'a> Step<'a> {
     fn fillings(&self, items: &[Item]) -> (Vec<&'static Example>, Vec<String>) {
         let least = ALIKE.max(self.found.likeness() - BEHIND_THE_LIKEST);
         let is_safe = |likeness: f32, example: &Example| {
-            likeness >= self.found.likeness() - CLOSE * 2.0
+            !example.changes_things()
                 || example.shares_verb(self.clause)
-                || !example.changes_things()
+                || likeness >= SURE.max(self.found.likeness() - CLOSE)
         };
         let alike = self
             .found
@@ -135,7 +137,7 @@ impl<'a> Step<'a> {
             .collect();
         fits.sort_by(|left, right| right.0.total_cmp(&left.0));
         let best = fits.first().map_or(0.0, |fit| fit.0);
-        fits.retain(|fit| fit.0 >= best - CLOSE);
+        fits.retain(|fit| fit.0 >= ALIKE.max(best - CLOSE));
         let mut choices = Vec::new();
         for command in fits.iter().flat_map(|fit| &fit.2).map(|command| self.narrowed(command)) {
             choices.extend(
@@ -179,6 +181,7 @@ impl<'a> Step<'a> {
         hints::table(self.clause, self.turn.place().listing)
     }
 
+    /// The first two lines of the table that the step is about.
     pub fn header(&self) -> Option<&str> {
         let table = self.table()?;
         let run = self
@@ -186,7 +189,7 @@ impl<'a> Step<'a> {
             .runs_for(HEADER_REASON)
             .into_iter()
             .find(|run| run.command.contains(&table))?;
-        run.result.output.lines().next().filter(|_| run.finding() == Finding::Success)
+        (run.finding() == Finding::Success).then_some(&run.result.output)
     }
 
     /// The look that failed for want of a file that the user named, and that name.

@@ -7,11 +7,16 @@ use super::wording;
 use crate::Result;
 
 const EXAMPLES: &[(&str, &str, &str)] = &[
-    ("which video is the longest", "1.4G ./clips/tour.mkv", "clips/tour.mkv, at 1.4G."),
+    (
+        "which file is the smallest",
+        "1.4K clips/tour.srt",
+        "The smallest is clips/tour.srt, at 1.4K.",
+    ),
     ("how many tests are in suite.js", "37", "There are 37 tests in suite.js."),
     ("who sent the most mail", "12 omar", "omar sent the most, 12."),
 ];
-const GRAMMAR: &str = r"start: /[^\n]+/";
+/// At least three words, since the model may otherwise reply with a command.
+const GRAMMAR: &str = r"start: /[^\n ]+( [^\n ]+){2,}/";
 /// Longer output is given as it is: a small model drops things when it retells them.
 const LONGEST_RETOLD: usize = 60;
 const MOST_LINES: usize = 200;
@@ -28,8 +33,7 @@ pub async fn of(session: &mut Session<'_>, run: &Run<'_>, terse: bool) -> Result
         Finding::Declined => format!("I did not run `{command}`, so that is not done."),
         Finding::Error => format!("I could not do that. `{command}` failed: {}", run.complaint()),
         Finding::Nothing => format!("I found nothing: `{command}` printed no output."),
-        Finding::Success if output.is_empty() => format!("Done: `{command}` succeeded."),
-        Finding::Success if run.changes_things() => format!("Done:\n{}", verbatim(output)),
+        Finding::Success if run.changes_things() => change(command, output),
         Finding::Success if terse || !is_retold(&run.reason, output) => verbatim(output),
         Finding::Success => {
             let sentence = session.draft(&request(&run.reason, output)).await?;
@@ -37,6 +41,17 @@ pub async fn of(session: &mut Session<'_>, run: &Run<'_>, terse: bool) -> Result
             sentence.unwrap_or_else(|| output.trim().to_owned())
         }
     })
+}
+
+fn change(command: &str, output: &str) -> String {
+    match output.lines().count() {
+        0 if command.contains(" -print ") => {
+            format!("Nothing matched `{command}`, so nothing changed.")
+        }
+        0 => format!("Done: `{command}` succeeded."),
+        1..=3 => format!("Done ({}).", output.replace('\n', ", ")),
+        _ => format!("Done:\n{}", verbatim(output)),
+    }
 }
 
 /// Whether the user wants the output read for them, and not shown.
@@ -57,7 +72,8 @@ fn is_retold(question: &str, output: &str) -> bool {
 
 fn request(question: &str, output: &str) -> Request {
     let asked = |question: &str, output: &str| {
-        let output: Vec<_> = output.split_whitespace().collect();
+        let output: Vec<_> =
+            output.split_whitespace().map(|word| word.trim_start_matches("./")).collect();
         ("user", format!("{}\nOutput: {}", one_line(question, 300), output.join(" ")))
     };
     let mut messages = vec![("system", SYSTEM.to_owned())];
@@ -75,7 +91,12 @@ fn is_faithful(sentence: &str, question: &str, output: &str) -> bool {
     let is_particular =
         |fact: &&String| fact.contains(|one: char| one.is_ascii_digit() || one == '.');
     let is_known = |fact: &String| seen.contains(fact) || asked.contains(fact);
-    seen.iter().all(|fact| said.contains(fact)) && said.iter().filter(is_particular).all(is_known)
+    // To "which" and "who", a count beside the name is only the evidence.
+    let is_evidence = |fact: &String| {
+        seen.len() > 1 && wording::opens_with(question, "which who") && fact.parse::<u64>().is_ok()
+    };
+    seen.iter().all(|fact| said.contains(fact) || is_evidence(fact))
+        && said.iter().filter(is_particular).all(is_known)
 }
 
 fn facts(text: &str) -> Vec<String> {

@@ -19,9 +19,9 @@ const EXTENSIONS: &str = "bak c cfg conf cpp css csv gif go gz h htm html ini ja
     pdf png py pyc rb rs sh sql svg swp tmp toml ts tsv txt xml yaml yml zip";
 const KINDS_OF_FILE: &str =
     "file files script scripts code source image images photos documents ones";
-const VERBS: &str = "add append archive back bump change clean duplicate fix give link turn update wipe chmod clear combine commit compress convert copy count create \
+const VERBS: &str = "add append archive back bump change clean duplicate fix give link turn update wipe chmod clear combine comment commit concatenate compress convert copy count create \
     delete empty extract gzip insert list make merge move print push put remove rename replace run save set show \
-    sort stage switch tag tell unpack unzip write zip";
+    sort stage switch tag tell touch unpack unzip write zip";
 const CARDINALS: &str = "two three four five six seven eight nine ten";
 const ORDINALS: &str = "second third fourth fifth sixth seventh eighth ninth tenth";
 const QUESTION_WORDS: &str =
@@ -64,9 +64,16 @@ pub fn offset(sentence: &str, word: &str) -> usize {
 /// The words, each with its kind.
 pub fn kinds<'a>(sentence: &'a str, listing: &[String]) -> Vec<(&'a str, Kind)> {
     let words = words(sentence);
-    let with_kind =
-        |(word, next): (&&'a str, usize)| (*word, kind(word, words.get(next).copied(), listing));
-    words.iter().zip(1..).map(with_kind).collect()
+    let with_kind = |(index, word): (usize, &&'a str)| {
+        let is_named = index > 0 && is_among(words[index - 1], "called named");
+        let kind = match kind(word, words.get(index + 1).copied(), listing) {
+            Kind::Plain if is_named => Kind::Quoted,
+            Kind::Extension(_) if is_named && word.starts_with('.') => Kind::File,
+            kind => kind,
+        };
+        (*word, kind)
+    };
+    words.iter().enumerate().map(with_kind).collect()
 }
 
 pub fn kind(word: &str, next: Option<&str>, listing: &[String]) -> Kind {
@@ -84,7 +91,10 @@ pub fn kind(word: &str, next: Option<&str>, listing: &[String]) -> Kind {
         Kind::File
     } else if word.contains('/') && word.len() > 1 && !quoted && !word.contains("://") {
         Kind::Folder
-    } else if quoted {
+    } else if quoted
+        || word.contains('_')
+        || word.starts_with(|one: char| one == '$' || one.is_ascii_digit())
+    {
         Kind::Quoted
     } else {
         Kind::Plain
@@ -166,7 +176,10 @@ pub fn after_opening<'a>(sentence: &'a str, openings: &[&str]) -> Option<&'a str
 }
 
 pub fn is_question(sentence: &str) -> bool {
-    opens_with(without_courtesy(sentence), QUESTION_WORDS)
+    let sentence = without_courtesy(sentence);
+    opens_with(sentence, QUESTION_WORDS)
+        || after_opening(sentence, &["check if ", "check whether ", "see if ", "if ", "whether "])
+            .is_some()
 }
 
 pub fn is_order(sentence: &str) -> bool {
