@@ -105,7 +105,16 @@ fn long_history(bench: &mut Bench, aish: &Path) -> Result<()> {
         "- {entries} entries: imported in {import:.0} ms; first prompt then in {first:.1} ms"
     ));
 
-    let mut times = Vec::new();
+    keystrokes(bench, &mut terminal);
+    let (search, ()) = milliseconds(|| {
+        _ = terminal.send("\x12very oldest").wait_for("echo the very oldest entry")
+    });
+    bench.note(format!("- Ctrl-R finds the oldest entry in {search:.0} ms"));
+    idle(bench, terminal.send("\x03").wait_until("a prompt", at_prompt).pid())
+}
+
+/// Each key is sent as soon as the last has been echoed, so it also waits for that one's ghost text.
+fn keystrokes(bench: &mut Bench, terminal: &mut Terminal) {
     let lines = [
         "git commit -m fix-1234",
         "ls -l src/99",
@@ -114,50 +123,48 @@ fn long_history(bench: &mut Bench, aish: &Path) -> Result<()> {
         "cat x | wc -l",
         "\x12nowhere",
     ];
+    let mut times = Vec::new();
     for line in lines.repeat(5) {
-        for key in line.bytes() {
-            let seen = terminal.output().len();
+        for end in 1..=line.len() {
+            let typed = &line[..end];
+            let is_shown = |terminal: &mut Terminal| match typed.strip_prefix('\x12') {
+                Some(needle) => terminal.before_cursor().contains(&format!("`{needle}'")),
+                None => terminal.before_cursor().ends_with(typed),
+            };
             times.push(
-                milliseconds(|| {
-                    _ = terminal.send([key]).wait_until("an echo", |t| t.output().len() > seen)
-                })
-                .0,
+                milliseconds(|| _ = terminal.send(&typed[end - 1..]).wait_until(typed, is_shown)).0,
             );
         }
         terminal.send("\x03").wait_until("a prompt", at_prompt);
     }
     let [median, slow] = [50, 99].map(|percent| percentile(&mut times, percent));
-    bench.need(
-        slow < 5.0,
-        format!(
-            "a keystroke is answered within 5 ms: median {median:.2}, 99th percentile {slow:.2}"
-        ),
-    );
-    let (search, ()) = milliseconds(|| {
-        _ = terminal.send("\x12very oldest").wait_for("echo the very oldest entry")
-    });
-    bench.note(format!("- Ctrl-R finds the oldest entry in {search:.0} ms"));
-    idle(bench, terminal.send("\x03").wait_until("a prompt", at_prompt).pid())
+    let figures = format!("median {median:.2}, 99th percentile {slow:.2}");
+    bench.need(slow < 5.0, format!("a keystroke is answered within 5 ms: {figures}"));
 }
 
-/// Counts the relay and the shell, which is its child.
+/// The shell is the relay's child. The relay's code is the shell's, so only its own data is added.
 fn idle(bench: &mut Bench, relay: i32) -> Result<()> {
-    let read = |pid: &str, file| fs::read_to_string(format!("/proc/{pid}/{file}"));
-    let relay = relay.to_string();
-    let children = read(&relay, format!("task/{relay}/children"))?;
-    let total = |file: &str, field: &str| -> Result<u64> {
-        let value = |pid| {
-            let text = read(pid, file.into())?;
-            let mut words = text.split_whitespace().skip_while(|word| *word != field);
-            Ok(words.nth(1).context("a field of /proc")?.parse::<u64>()?)
-        };
-        children.split_whitespace().chain([relay.as_str()]).map(value).sum()
+    let shell: i32 = fs::read_to_string(format!("/proc/{relay}/task/{relay}/children"))?
+        .split_whitespace()
+        .next()
+        .context("the relay's child")?
+        .parse()?;
+    let field = |pid: i32, name: &str| -> Result<u64> {
+        let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
+        let mut words = status.split_whitespace().skip_while(|word| *word != name);
+        Ok(words.nth(1).context("a field of /proc")?.parse()?)
     };
-    std::thread::sleep(Duration::from_millis(200));
-    let before = total("status", "voluntary_ctxt_switches:")?;
+    let switches = || {
+        [shell, relay]
+            .iter()
+            .map(|pid| field(*pid, "voluntary_ctxt_switches:"))
+            .sum::<Result<u64>>()
+    };
+    std::thread::sleep(Duration::from_millis(500));
+    let before = switches()?;
     std::thread::sleep(Duration::from_millis(bench.size(3000)));
     let (wakes, resident) =
-        (total("status", "voluntary_ctxt_switches:")? - before, total("status", "VmRSS:")?);
+        (switches()? - before, field(shell, "VmRSS:")? + field(relay, "RssAnon:")?);
     let figures =
         format!("{:.1} MB resident with its relay, {wakes} wake-ups", resident as f64 / 1000.0);
     bench.need(

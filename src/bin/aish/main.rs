@@ -84,6 +84,10 @@ fn run(
     recorder: Option<Recorder>,
 ) -> Flow<Status> {
     let session = Rc::new(RefCell::new(Session::new(options.overrides.clone())));
+    if options.plain {
+        // For the agent's output too. It is not exported, so commands keep their colours.
+        let _ = shell.set_var("NO_COLOR", "1");
+    }
     shell.host = Some(match shell.persona {
         Persona::Aish => Rc::new(host::Additions::new(options, &invocation.input, &session)),
         Persona::Bash | Persona::Sh => Rc::new(host::EditorOnly),

@@ -62,8 +62,8 @@ impl Host for Context<'_> {
     }
 
     fn decorate(&mut self, text: &str) -> Decoration {
-        let Some(additions) = &mut self.additions else { return Decoration::default() };
-        let (shell, bytes) = (&mut *self.shell, text::encode(text));
+        let Some(additions) = &self.additions else { return Decoration::default() };
+        let (shell, bytes) = (&*self.shell, text::encode(text));
         let whole =
             |end, colour: Color, note| Decoration { styles: vec![(0..end, colour.normal())], note };
         if let Some((name, _)) = commands::split(text).filter(|_| commands::is_meant(shell, text)) {
@@ -71,14 +71,7 @@ impl Host for Context<'_> {
             return whole(text.len() - text.trim_start().len() + 1 + name.len(), colour, "");
         }
         match additions.glance(shell, &bytes) {
-            Route::Agent { request, .. } => {
-                if request.iter().filter(|byte| **byte == b' ').count() > 1
-                    && !std::mem::replace(&mut additions.warmed, true)
-                {
-                    additions.session.warm(shell);
-                }
-                whole(text.len(), Color::Purple, "  → agent")
-            }
+            Route::Agent { .. } => whole(text.len(), Color::Purple, "  → agent"),
             route => {
                 let is_feat = |name: &[u8]| {
                     crate::home(shell).is_ok_and(|home| aish_store::feats::exists(&home, name))
@@ -96,6 +89,18 @@ impl Host for Context<'_> {
 
     fn suggest(&mut self, text: &str) -> Option<String> {
         self.additions.as_mut()?.saved.suggest(text, &self.shell.directory)
+    }
+
+    /// A few words of English are reason enough to get the model ready.
+    fn anticipate(&mut self, text: &str) {
+        if let Some(additions) = &mut self.additions
+            && !additions.warmed
+            && text.split_whitespace().nth(2).is_some()
+            && matches!(additions.glance(self.shell, &text::encode(text)), Route::Agent { .. })
+        {
+            additions.warmed = true;
+            additions.session.warm(self.shell);
+        }
     }
 
     fn complete(&mut self, text: &str, cursor: usize, only_files: bool) -> Completions {

@@ -21,8 +21,35 @@ pub fn words(text: &str) -> Vec<Range<usize>> {
     words
 }
 
+/// If `text` ends in the body of a here-document, the lines that could end that. Otherwise none.
+pub fn awaited_delimiters(text: &str) -> Vec<String> {
+    let spans = spans(text);
+    let is_open = |span: &Span| {
+        span.kind == SpanKind::HereDocument && !span.closed && span.range.end >= text.len()
+    };
+    let targets = spans.iter().filter(|span| span.kind == SpanKind::Target);
+    let words: Vec<_> = targets.filter_map(|span| text.get(span.range.clone())).collect();
+    // `unquote` does not know `$'...'`.
+    let is_sure =
+        spans.iter().any(is_open) && !words.iter().any(|word| word.contains(['$', '\n', '\t']));
+    words.iter().filter(|_| is_sure).map(|word| unquote(word).0).collect()
+}
+
 /// A word without its quotes and backslashes, and the quote that it leaves open.
 pub fn unquote(word: &str) -> (String, Option<char>) {
     let (text, open) = aish_shell::completion::unquote(word.as_bytes());
     (String::from_utf8_lossy(&text).into_owned(), open.map(char::from))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn delimiters_are_awaited_only_within_a_here_document() {
+        assert_eq!(awaited_delimiters("cat <<-'A' <<B\ntext"), ["A", "B"]);
+        assert_eq!(awaited_delimiters("cat <<A\n$x \"text"), ["A"]);
+        assert!(awaited_delimiters("{ cat <<A\ntext\nA").is_empty());
+        assert!(awaited_delimiters("cat <<$'A'\ntext").is_empty());
+    }
 }

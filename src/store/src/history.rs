@@ -173,8 +173,12 @@ impl Database {
         self.connection.execute("DELETE FROM route_choices WHERE instr(line, ?)", [needle])?;
         let count =
             self.connection.execute("DELETE FROM history WHERE instr(command, ?)", [needle])?;
-        self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
-        Ok(count)
+        self.fold_log().map(|()| count)
+    }
+
+    /// Moves the log into the database, and empties it.
+    pub fn fold_log(&self) -> Result<()> {
+        Ok(self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
     pub fn forget_last_use(&self, command: &str) -> Result<()> {

@@ -5,6 +5,7 @@ use super::keys::Key;
 use super::vi::vi_key;
 use super::words::{self, PLAIN};
 use super::{Editing, Ending, Expansion, Step};
+use crate::tokens;
 use aish_shell::keys::Function::{self, *};
 use reedline::EditCommand;
 
@@ -153,17 +154,22 @@ impl Editing<'_> {
     /// An unfinished command gets another line, which is not put in the buffer yet: it may be one
     /// of thousands in a paste.
     pub(super) fn accept(&mut self) -> Step {
+        // Parsing all of a pasted here-document at each of its lines would take quadratic time.
+        let row = self.typed.rsplit('\n').next().unwrap_or_default().trim_start_matches('\t');
+        if !self.delimiters.is_empty() && self.delimiters.iter().all(|delimiter| delimiter != row) {
+            self.typed.push('\n');
+            return Ok(());
+        }
         let line = &self.editor.line;
-        if !self
-            .host
-            .is_unfinished(&[line.before_cursor(), &self.typed, line.after_cursor()].concat())
-        {
+        let whole = [line.before_cursor(), &self.typed, line.after_cursor()].concat();
+        if !self.host.is_unfinished(&whole) {
             return Err(Ending::Accepted);
         }
         if !line.after_cursor().is_empty() || !line.is_inserting() {
             self.switch_mode(ViInsertionMode);
             self.line().move_to(usize::MAX);
         }
+        self.delimiters = tokens::awaited_delimiters(&whole);
         self.typed.push('\n');
         Ok(())
     }
@@ -171,9 +177,11 @@ impl Editing<'_> {
     /// A tab that indents a line, or that comes in the midst of a pasted command of several lines,
     /// is text.
     fn tab_is_indentation(&mut self) -> bool {
-        let before = [self.editor.line.before_cursor(), &self.typed].concat();
-        let (continued, row) =
-            before.rsplit_once('\n').map_or((false, &*before), |(_, row)| (true, row));
+        let earlier = if self.typed.contains('\n') { "" } else { self.editor.line.before_cursor() };
+        let row = [earlier, &self.typed]
+            .map(|text| text.rsplit('\n').next().unwrap_or_default())
+            .concat();
+        let continued = row.len() < earlier.len() + self.typed.len();
         let (blank, burst) = (row.trim().is_empty(), self.editor.input.is_waiting());
         blank && (continued || burst)
             || continued && burst

@@ -23,6 +23,8 @@ pub struct View {
     pub search: Option<String>,
     pub found: Option<Range<usize>>,
     pub menu: Option<Menu>,
+    /// The last whole line that history suggested.
+    suggestion: String,
     /// The ghost text on the screen.
     pub ghost: String,
     cursor_shape: u8,
@@ -42,10 +44,28 @@ impl Editing<'_> {
         self.painter.emit(&self.view.head);
     }
 
+    /// The key's echo goes first, so that it waits for neither the database nor the agent.
+    pub(super) fn paint_and_suggest(&mut self) {
+        self.paint();
+        if self.editor.input.is_waiting() || self.editor.line.text().len() >= LONGEST_DECORATED {
+            return;
+        }
+        if self.wants_ghost() {
+            let suggestion = self.host.suggest(self.editor.line.text()).unwrap_or_default();
+            if suggestion != self.view.suggestion {
+                self.view.suggestion = suggestion;
+                self.paint();
+            }
+        }
+        self.host.anticipate(self.editor.line.text());
+    }
+
     pub(super) fn paint(&mut self) {
         let (mut frame, note) = self.compose();
         let dim = self.looks.limit(Style::new().dimmed());
-        self.view.ghost = self.find_ghost().unwrap_or_default();
+        let wanted = self.wants_ghost();
+        let ghost = self.view.suggestion.strip_prefix(self.editor.line.text()).filter(|_| wanted);
+        self.view.ghost = ghost.unwrap_or_default().into();
         frame.text(&self.view.ghost, dim);
         if self.looks > Looks::Dumb {
             frame.text(note, dim);
@@ -101,17 +121,15 @@ impl Editing<'_> {
         self.looks > Looks::Dumb || self.editor.input.echoes()
     }
 
-    fn find_ghost(&mut self) -> Option<String> {
+    fn wants_ghost(&mut self) -> bool {
         let (line, view) = (&self.editor.line, &self.view);
-        let wanted = self.looks > Looks::Plain
+        self.looks > Looks::Plain
             && self.host.keys().is_on("show-suggestions")
             && view.search.is_none()
             && view.menu.is_none()
             && line.is_inserting()
             && line.after_cursor().is_empty()
-            && (1..LONGEST_DECORATED).contains(&line.text().trim().len());
-        let whole = wanted.then(|| self.host.suggest(line.text()))??;
-        whole.strip_prefix(line.text()).map(str::to_owned)
+            && !line.text().trim().is_empty()
     }
 
     fn compose(&mut self) -> (Frame, &'static str) {

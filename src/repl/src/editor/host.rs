@@ -22,6 +22,9 @@ pub trait Host {
     /// A whole line that begins with `text`, to show as ghost text.
     fn suggest(&mut self, text: &str) -> Option<String>;
 
+    /// The user has paused at this text.
+    fn anticipate(&mut self, text: &str);
+
     fn complete(&mut self, text: &str, cursor: usize, only_files: bool) -> Completions;
 
     /// An entry of this shell's history list, where 0 is the newest.

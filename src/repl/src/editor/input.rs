@@ -19,6 +19,8 @@ pub enum Event {
     Byte(u8),
     Silence,
     Signal,
+    /// There may be a byte or a signal now.
+    Woken,
     Closed,
 }
 
@@ -46,7 +48,8 @@ impl Input {
         raw.input_flags.remove(InputFlags::INLCR | InputFlags::IGNCR | InputFlags::ISTRIP);
         raw.input_flags.set(InputFlags::ICRNL, !tell_newline_from_enter);
         raw.output_flags.insert(OutputFlags::OPOST | OutputFlags::ONLCR);
-        raw.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
+        // A read never waits, so each byte of a paste costs one system call.
+        raw.control_chars[SpecialCharacterIndices::VMIN as usize] = 0;
         raw.control_chars[SpecialCharacterIndices::VTIME as usize] = 0;
         let _ = tcsetattr(stdin, SetArg::TCSANOW, &raw);
         // A program that left the terminal non-blocking would break every later one.
@@ -93,17 +96,16 @@ impl Input {
             return Event::Byte(byte);
         }
         let mut byte = [0];
-        let mut fds = [PollFd::new(fd::borrow(0), PollFlags::POLLIN)];
-        let read = match terminal::poll(&mut fds, limit, signals) {
-            Ok(0) => return Event::Silence,
-            Ok(_) => nix::unistd::read(fd::borrow(0), &mut byte),
-            Err(error) => Err(error),
-        };
-        match read {
-            Ok(1) => Event::Byte(self.as_typed(byte[0])),
-            Err(Errno::EINTR | Errno::EAGAIN) => Event::Signal,
-            Err(Errno::EIO) if reclaim_terminal() => Event::Signal,
-            _ => Event::Closed,
+        match nix::unistd::read(fd::borrow(0), &mut byte) {
+            Ok(1) => return Event::Byte(self.as_typed(byte[0])),
+            Ok(_) | Err(Errno::EINTR | Errno::EAGAIN) if fd::is_terminal(0) => {}
+            Err(Errno::EIO) if reclaim_terminal() => {}
+            _ => return Event::Closed,
+        }
+        match terminal::poll(&mut [PollFd::new(fd::borrow(0), PollFlags::POLLIN)], limit, signals) {
+            Ok(0) => Event::Silence,
+            Ok(_) | Err(Errno::EINTR) => Event::Woken,
+            Err(_) => Event::Closed,
         }
     }
 

@@ -27,6 +27,9 @@ use line::Line;
 use nix::libc::{SIGINT, SIGWINCH};
 use std::time::Duration;
 
+const LONG_BURST: usize = 1024;
+const LULL: Duration = Duration::from_millis(50);
+
 /// Why editing stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -106,6 +109,8 @@ struct Editing<'a> {
     view: display::View,
     /// Characters that are not in the line yet. Inserting a burst at once keeps a paste linear.
     typed: String,
+    /// While that burst is within a here-document, the lines that could end it.
+    delimiters: Vec<String>,
     mark: usize,
     /// The numeric argument.
     count: Option<isize>,
@@ -127,6 +132,7 @@ impl<'a> Editing<'a> {
             looks,
             view: display::View::new(prompt, looks),
             typed: String::new(),
+            delimiters: Vec::new(),
             mark: 0,
             count: None,
             trail: Trail::None,
@@ -161,6 +167,7 @@ impl<'a> Editing<'a> {
 
     fn settle(&mut self) {
         if !self.typed.is_empty() {
+            self.delimiters.clear();
             self.editor.line.insert(&std::mem::take(&mut self.typed));
         }
     }
@@ -209,22 +216,28 @@ impl<'a> Editing<'a> {
         self.byte_within(self.idle_limit)?.ok_or(Ending::TimedOut)
     }
 
-    /// The next byte of input. The screen is painted only when there is none yet.
+    /// The next byte of input. The screen is painted only when there is none yet; in a long paste,
+    /// only when there has been none for a moment.
     fn byte_within(&mut self, limit: Option<Duration>) -> Step<Option<u8>> {
-        let mut wait = Some(Duration::ZERO);
+        let lull = if self.typed.len() > LONG_BURST { LULL } else { Duration::ZERO };
+        let mut painted = false;
         loop {
-            match self.editor.input.next(wait, self.host.signals()) {
+            match self
+                .editor
+                .input
+                .next(if painted { limit } else { Some(lull) }, self.host.signals())
+            {
                 Event::Byte(byte) => return Ok(Some(byte)),
-                Event::Silence if wait == limit => return Ok(None),
+                Event::Silence if painted => return Ok(None),
                 Event::Silence => {
-                    self.macros = 0;
-                    self.paint();
-                    wait = limit;
+                    (self.macros, painted) = (0, true);
+                    self.paint_and_suggest();
                 }
                 Event::Signal => {
                     self.handle_signals()?;
-                    wait = Some(Duration::ZERO);
+                    painted = false;
                 }
+                Event::Woken => {}
                 Event::Closed => return Err(Ending::TerminalClosed),
             }
         }

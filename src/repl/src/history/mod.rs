@@ -38,6 +38,7 @@ impl Saved {
             saved.with(PATIENCE / 4, |database| {
                 if !database.history_was_imported()? {
                     database.import_history(import::entries(shell))?;
+                    database.fold_log()?;
                 }
                 database.latest_history("", count)
             })
