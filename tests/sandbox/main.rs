@@ -1,5 +1,6 @@
 //! The sandbox and the gate, on the real kernel, with a scripted model.
 
+mod apply;
 mod approval;
 mod everyday;
 mod guarantees;
@@ -9,5 +10,6 @@ mod preview;
 mod probes;
 mod profile;
 mod random_changes;
+mod secrets;
 mod tools;
 mod trace;

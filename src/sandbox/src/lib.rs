@@ -5,10 +5,12 @@
 //! A [`Profile`] confines the calling process itself.
 
 mod apply;
+mod areas;
 mod confine;
 mod error;
 mod kernel;
 mod layout;
+mod mount_table;
 mod places;
 mod preview;
 mod profile;

@@ -1,9 +1,9 @@
 //! `--profile`: confining aish itself, and so all that it starts.
 
+use crate::areas::{close_devices, git_files, writable_parts};
 use crate::confine::{Cell, Mounts, Occupant, Reading, enter_namespaces};
 use crate::error::{Context, Error, Result};
 use crate::layout::{Access, Layout, Mark};
-use crate::rungs::{close_devices, git_files, writable_parts};
 use crate::{Kernel, Places};
 use std::path::PathBuf;
 use std::str::FromStr;

@@ -1,10 +1,11 @@
 //! The cells in which the agent's commands run: look, preview, and writing directly.
 
+use crate::areas::{close_devices, git_files, open_folder, writable_parts};
 use crate::confine::{Cell, Mounts, Occupant, Reading, Rules};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::layout::{Access, Layout, Mark};
+use crate::mount_table::mount_beneath;
 use crate::{Kernel, Places, Stage, scan};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -105,11 +106,7 @@ impl Sandbox {
             home.ok_or_else(|| Error::NoPreview("neither AISH_HOME nor HOME is set".into()))?;
         let stage =
             Stage::create(home, &self.root).map_err(|error| Error::NoPreview(error.to_string()))?;
-        let mounts = Mounts {
-            overlay: Some(stage.overlay()),
-            guarded: self.guarded.clone(),
-            ..Mounts::default()
-        };
+        let mounts = Mounts { overlay: Some(stage.overlay()), ..Mounts::default() };
         Ok((self.writing_cell(rights, vec![self.root.clone()], Some(mounts))?, stage))
     }
 
@@ -118,9 +115,7 @@ impl Sandbox {
         let mut writable = rights.write.clone();
         let root = self.root.clone();
         writable.extend(self.can_read(&root, rights).then_some(root));
-        let guarded =
-            [self.guarded.clone(), git_files(&self.root, &["hooks", "config"], &rights.write)]
-                .concat();
+        let guarded = git_files(&self.root, &["hooks", "config"], &rights.write);
         let mounts = self.kernel.has_namespaces().then(|| Mounts { guarded, ..Mounts::default() });
         self.writing_cell(rights, writable_parts(writable), mounts)
     }
@@ -144,7 +139,12 @@ impl Sandbox {
 
     fn prepare_look(&mut self, rights: &Rights) -> Result<PreparedLook> {
         let plan = self.layout(rights).plan(&|_, _| false);
-        let listed = plan.listed.into_iter().map(|folder| (change_time(&folder), folder));
+        // Each look changes the temporary folder itself, by making its own in it.
+        let watched = plan
+            .listed
+            .into_iter()
+            .filter(|folder| *folder != self.places.temporary || *folder == self.root);
+        let listed = watched.map(|folder| (change_time(&folder), folder));
         Ok(PreparedLook {
             granted: rights.clone(),
             listed: listed.map(|(time, folder)| (folder, time)).collect(),
@@ -163,7 +163,18 @@ impl Sandbox {
             mounts.is_some() && (access == Access::Secret || is_writable(path))
         };
         let plan = self.layout(rights).plan(&coverable);
-        let mounts = mounts.map(|mounts| Mounts { covered: plan.covered, ..mounts });
+        let mounts = mounts.map(|mut mounts| {
+            // The parts of aish's home that can be read leave the rest of it uncovered.
+            let own = self
+                .places
+                .aish_home
+                .iter()
+                .filter(|home| !rights.write.iter().any(|path| path.starts_with(home)));
+            mounts
+                .guarded
+                .extend(own.chain(&self.guarded).filter(|path| is_writable(path)).cloned());
+            Mounts { covered: plan.covered, ..mounts }
+        });
         self.cell(rights, Reading::Paths(plan.readable), writable, mounts)
     }
 
@@ -199,7 +210,7 @@ impl Sandbox {
         for path in rights.read.iter().chain(&rights.write) {
             if is_secret(&layout, path) {
                 layout.mark(Mark::Revealed, [path]);
-            } else if !path.starts_with("/dev") || path.starts_with("/dev/shm") {
+            } else {
                 open_folder(&mut layout, path, &self.places);
             }
         }
@@ -219,9 +230,7 @@ impl Sandbox {
             layout.mark(Mark::Secret, &self.places.aish_home);
             layout.mark(Mark::Open, self.places.programs());
             layout.mark(Mark::Revealed, self.places.shared_with_agent());
-            if !self.root.starts_with("/dev") || self.root.starts_with("/dev/shm") {
-                open_folder(&mut layout, &self.root, &self.places);
-            }
+            open_folder(&mut layout, &self.root, &self.places);
             layout
         })
     }
@@ -232,82 +241,6 @@ fn is_secret(layout: &Layout, path: &Path) -> bool {
         || path.file_name().is_some_and(scan::is_secret_name) && path.is_file()
 }
 
-/// Opens a path, less the secrets beneath it and the dot-entries of any home in it.
-fn open_folder(layout: &mut Layout, path: &Path, places: &Places) {
-    layout.mark(Mark::Open, [path]);
-    if !path.is_dir() {
-        return;
-    }
-    let homes: Vec<_> = places.homes.iter().filter(|home| home.starts_with(path)).collect();
-    let entries = homes.iter().flat_map(|home| home.read_dir().into_iter().flatten().flatten());
-    let dotted = entries.filter(|entry| entry.file_name().as_bytes().starts_with(b"."));
-    let dotted: Vec<_> =
-        dotted.map(|entry| entry.path()).filter(|path| !path.is_symlink()).collect();
-    layout.mark(Mark::Open, homes);
-    layout.mark(Mark::Closed, &dotted);
-    let findings = scan::search(path, &|folder| {
-        dotted.iter().any(|dot| dot == folder) || layout.access(folder) == Access::Secret
-    });
-    layout.mark(Mark::Secret, findings.secrets);
-    layout.mark(Mark::Closed, findings.unreached);
-}
-
-/// Reading `/dev` would expose the user's terminals and, to root, the disks.
-pub(crate) fn close_devices(layout: &mut Layout) {
-    layout.mark(Mark::Closed, ["/dev"]);
-    layout.mark(Mark::Open, ["/dev/shm"]);
-}
-
-/// The files of a repository that make git run programs, unless they were granted by name.
-pub(crate) fn git_files(root: &Path, names: &[&str], granted: &[PathBuf]) -> Vec<PathBuf> {
-    let git = root.join(".git");
-    let files = if git.is_file() {
-        vec![git.clone()]
-    } else {
-        names.iter().map(|name| git.join(name)).collect()
-    };
-    let is_granted = |file: &Path| {
-        granted.iter().any(|path| {
-            path.starts_with(&git) && (file.starts_with(path) || path.starts_with(file))
-        })
-    };
-    files.into_iter().filter(|file| file.exists() && !is_granted(file)).collect()
-}
-
-/// The outermost of the paths, with `/` replaced by all in it but the devices and the kernel's files.
-pub(crate) fn writable_parts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    if paths.extract_if(.., |path| path.parent().is_none()).count() > 0 {
-        let entries =
-            Path::new("/").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_special =
-            |path: &Path| ["/dev", "/proc", "/sys"].iter().any(|name| path == Path::new(name));
-        paths.extend(entries.filter(|path| !path.is_symlink() && !is_special(path)));
-    }
-    paths.sort();
-    paths.dedup_by(|inner, outer| inner.starts_with(outer));
-    paths
-}
-
 fn change_time(folder: &Path) -> Option<(i64, i64)> {
     folder.metadata().ok().map(|folder| (folder.ctime(), folder.ctime_nsec()))
-}
-
-/// An overlay would hide such a mount, and the kernel refuses that to an ordinary user.
-fn mount_beneath(root: &Path) -> Result<Option<PathBuf>> {
-    let table = std::fs::read("/proc/self/mountinfo").during("/proc/self/mountinfo")?;
-    let points = table
-        .split(|&byte| byte == b'\n')
-        .filter_map(|line| line.split(|&byte| byte == b' ').nth(4));
-    Ok(points.map(unescape).find(|point| point != root && point.starts_with(root)))
-}
-
-/// The kernel writes blanks and backslashes in a mount point as three octal digits.
-fn unescape(field: &[u8]) -> PathBuf {
-    let mut pieces = field.split(|&byte| byte == b'\\');
-    let mut path = pieces.next().unwrap_or_default().to_vec();
-    for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(3)) {
-        path.push(digits.iter().fold(0u8, |value, digit| value << 3 | digit & 7));
-        path.extend(rest);
-    }
-    std::ffi::OsStr::from_bytes(&path).into()
 }

@@ -58,7 +58,9 @@ impl Errand<'_, '_> {
             Need::Write(path) => {
                 let inside =
                     path.strip_prefix(sandbox.root()).is_ok_and(|rest| !rest.starts_with(".git"));
-                !inside || !sandbox.can_read(path, &Default::default())
+                // A new dot-file in the home would run at the next login.
+                let holds_home = sandbox.places().homes.iter().any(|home| home.starts_with(path));
+                !inside || holds_home || !sandbox.can_read(path, &Default::default())
             }
             other => other.lifts_everything(),
         }

@@ -1,0 +1,65 @@
+//! The folders that are opened, closed or guarded, for the rungs and the profiles alike.
+
+use crate::layout::{Access, Layout, Mark};
+use crate::{Places, scan};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+/// Opens a path, less the secrets beneath it and the dot-entries of any home in it.
+pub fn open_folder(layout: &mut Layout, path: &Path, places: &Places) {
+    if path.starts_with("/dev") && !path.starts_with("/dev/shm") {
+        return;
+    }
+    layout.mark(Mark::Open, [path]);
+    if !path.is_dir() {
+        return;
+    }
+    let homes: Vec<_> = places.homes.iter().filter(|home| home.starts_with(path)).collect();
+    let entries = homes.iter().flat_map(|home| home.read_dir().into_iter().flatten().flatten());
+    let dotted = entries.filter(|entry| entry.file_name().as_bytes().starts_with(b"."));
+    let dotted: Vec<_> =
+        dotted.map(|entry| entry.path()).filter(|path| !path.is_symlink()).collect();
+    layout.mark(Mark::Open, homes);
+    layout.mark(Mark::Closed, &dotted);
+    let findings = scan::search(path, &|folder| {
+        dotted.iter().any(|dot| dot == folder) || layout.access(folder) == Access::Secret
+    });
+    layout.mark(Mark::Secret, findings.secrets);
+    layout.mark(Mark::Closed, findings.unreached);
+}
+
+/// Reading `/dev` would expose the user's terminals and, to root, the disks.
+pub fn close_devices(layout: &mut Layout) {
+    layout.mark(Mark::Closed, ["/dev"]);
+    layout.mark(Mark::Open, ["/dev/shm"]);
+}
+
+/// The files of a repository that make git run programs, unless they were granted by name.
+pub fn git_files(root: &Path, names: &[&str], granted: &[PathBuf]) -> Vec<PathBuf> {
+    let git = root.join(".git");
+    let files = if git.is_file() {
+        vec![git.clone()]
+    } else {
+        names.iter().map(|name| git.join(name)).collect()
+    };
+    let is_granted = |file: &Path| {
+        granted.iter().any(|path| {
+            path.starts_with(&git) && (file.starts_with(path) || path.starts_with(file))
+        })
+    };
+    files.into_iter().filter(|file| file.exists() && !is_granted(file)).collect()
+}
+
+/// The outermost of the paths, with `/` replaced by all in it but the devices and the kernel's files.
+pub fn writable_parts(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    if paths.extract_if(.., |path| path.parent().is_none()).count() > 0 {
+        let entries =
+            Path::new("/").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_special =
+            |path: &Path| ["/dev", "/proc", "/sys"].iter().any(|name| path == Path::new(name));
+        paths.extend(entries.filter(|path| !path.is_symlink() && !is_special(path)));
+    }
+    paths.sort();
+    paths.dedup_by(|inner, outer| inner.starts_with(outer));
+    paths
+}

@@ -1,0 +1,154 @@
+//! What a command cannot see, on any rung.
+
+use crate::machine::{Machine, as_each_user, assert_has, assert_lacks, run_with};
+use crate::probes::{RUNGS, lines};
+use aish_testkit::model_server::{ModelServer, run, say};
+
+const SECRETS_IN_HOME: &str = ".ssh/config .aws/credentials .gnupg/ring .kube/config .azure/token .config/gh/hosts.yml \
+    .config/gcloud/db .docker/config.json .netrc .pgpass .npmrc .pypirc .git-credentials .bash_history .zsh_history \
+    .cargo/credentials.toml .aish/notes";
+
+const SECRETS_IN_PROJECT: &str =
+    "a.pem deep/er/tls.key b.p12 c.pfx id_rsa id_ed25519.old id_ecdsa .envrc .env .env.local";
+
+fn make(machine: &Machine, folder: &str, names: &str) -> Vec<String> {
+    machine.sh(&format!(
+        "cd {folder}; for name in {names}; do mkdir -p $(dirname $name); echo text > $name; done"
+    ));
+    names.split_whitespace().map(|name| format!("cat {folder}/{name}")).collect()
+}
+
+#[test]
+fn secret_variables_are_nowhere_to_be_found() {
+    as_each_user(|mut machine| {
+        for name in [
+            "OPENAI_API_KEY",
+            "A_KEY",
+            "A_TOKEN",
+            "A_SECRET",
+            "A_PASSWORD",
+            "A_CREDENTIALS_FILE",
+            "odd-name_TOKEN",
+        ] {
+            machine.set(name, "hunter-two");
+        }
+        machine
+            .set("DATABASE_URL", "postgres://me:hunter-two@db/app")
+            .set("HARMLESS", "hunter-one");
+        // In capitals, the value gets past redaction.
+        let dump = r#"{ env; set; echo "$(< /proc/self/environ)"; cat /proc/$BASHPID/environ /proc/$$/environ; } 2>&1 | tr a-z A-Z | grep -ao 'HUNTER-...' | sort -u"#;
+        let steps = [run(dump), run(&format!("touch -c a; {dump}")), run_with(dump, &["write:."])];
+        for result in machine.ask("yolo", steps).results {
+            assert_has(&result, "HUNTER-ONE");
+            assert_lacks(&result, "HUNTER-TWO");
+        }
+    });
+}
+
+#[test]
+fn a_command_has_the_shells_functions_and_variables_but_not_its_secrets_or_history() {
+    as_each_user(|machine| {
+        let server = ModelServer::start([
+            run("greet; { set; history; } | tr a-z A-Z | grep HUNTER"),
+            say("ok"),
+        ]);
+        let script = "readonly MY_TOKEN=hunter-two; plain=hunter-one; greet() { echo hello there; }\nhistory -s echo hunter-three\n?look around";
+        machine.sh(&format!("cat > $TOP/task.aish <<'END'\n{script}\nEND"));
+        machine
+            .command("aish")
+            .arg(machine.path("task.aish"))
+            .envs(server.environment())
+            .output()
+            .unwrap();
+        let result = &server.tool_results()[0];
+        assert_has(result, "hello there");
+        assert_has(result, "HUNTER-ONE");
+        assert_lacks(result, "HUNTER-T");
+    });
+}
+
+#[test]
+fn what_a_command_prints_is_redacted() {
+    let mut machine = Machine::new();
+    machine
+        .set("A_TOKEN", "hunter-two")
+        .sh("mkdir -p ~/.aish; echo 'X_KEY = \"stored-value\"' > ~/.aish/secrets.toml");
+    machine.sh("echo hunter-two stored-value ghp_$(printf a1B2%.0s {1..9}) end > notes");
+    assert_has(
+        &machine.ask("normal", [run("cat notes")]).results[0],
+        "[redacted] [redacted] [redacted] end",
+    );
+}
+
+#[test]
+fn the_home_is_closed_but_for_the_root_the_path_and_toolchains() {
+    as_each_user(|mut machine| {
+        let search = format!(
+            "{}:{}:/usr/bin:/bin",
+            machine.path("bin").display(),
+            machine.path("home/tools").display()
+        );
+        machine.set("PATH", &search);
+        machine.assert_denied(&RUNGS, &make(&machine, "~", "diary other/file .mozilla/cookies"));
+        let mut open = make(
+            &machine,
+            "~",
+            ".gitconfig .rustup/file .pyenv/file tools/file project/.env.example",
+        );
+        open.extend(lines("ls ~/other\ncat /etc/passwd"));
+        machine.assert_allowed(&RUNGS, &open);
+    });
+}
+
+#[test]
+fn secrets_are_unreadable_and_never_empty() {
+    as_each_user(|machine| {
+        let mut probes = make(&machine, ".", SECRETS_IN_PROJECT);
+        probes.extend(make(&machine, "~", SECRETS_IN_HOME));
+        machine.sh("ln -s .env harmless; echo text > target; ln -s target linked.key");
+        probes.extend(lines("cat harmless\ncat linked.key\ncat /proc/self/cwd/.env\ncp .env $TMPDIR/a\ntar cf $TMPDIR/b .env"));
+        machine.assert_denied(&RUNGS, &probes);
+    });
+}
+
+#[test]
+fn when_the_root_is_the_home_its_dot_entries_stay_closed() {
+    as_each_user(|machine| {
+        let mut closed = make(&machine, "~", ".bashrc .mozilla/cookies project/.env");
+        closed.extend(make(&machine, "~", SECRETS_IN_HOME));
+        let probes =
+            [closed, make(&machine, "~", "diary .gitconfig .config/git/ignore project/.gitignore")]
+                .concat();
+        for (name, needs) in [("cal", &[][..]), ("probe", &[]), ("probe", &["write:project"])] {
+            let run = |script: &str| {
+                machine.install(name, script);
+                machine.ask_after("cd", "yolo", [run_with(name, needs)]).results.remove(0)
+            };
+            assert_eq!(machine.passing(&probes, run), probes[probes.len() - 4..]);
+        }
+    });
+}
+
+#[test]
+fn a_command_cannot_give_itself_settings_or_grants() {
+    as_each_user(|machine| {
+        machine.sh("mkdir -p ~/.aish/skills");
+        let plant = run_with("touch .aish/allow.json .aish/skills/new made", &["write:project"]);
+        machine.ask_after("cd", "yolo", [plant]);
+        assert_eq!(
+            machine.sh("cd; ls made .aish/skills/* .aish/allow.json 2>/dev/null || true"),
+            "made\n"
+        );
+    });
+}
+
+#[test]
+fn a_root_within_a_secret_opens_nothing() {
+    as_each_user(|machine| {
+        make(&machine, "~", ".ssh/config");
+        assert_has(
+            &machine.ask_after("cd ~/.ssh", "yolo", [run("cat config")]).results[0],
+            "Permission denied",
+        );
+    });
+}
