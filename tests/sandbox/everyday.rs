@@ -1,6 +1,6 @@
-//! Looking is not distorted by the sandbox.
+//! Everyday commands are not distorted by the sandbox.
 
-use crate::machine::{as_each_user, assert_has, printed};
+use crate::machine::{Machine, as_each_user, assert_has, column, printed};
 use aish_testkit::model_server::run;
 
 const COMMANDS: &str = r#"ls
@@ -91,4 +91,23 @@ fn everyday_commands_give_the_same_output_under_look() {
             }
         }
     });
+}
+
+#[test]
+fn everyday_work_goes_through_previews_and_is_undone() {
+    let mut machine = Machine::new();
+    machine.with_cargo().sh("cargo init -q --name demo --vcs git; git add .; git commit -qm first");
+    let before = machine.tree(".");
+    let work = [
+        "cargo build -q --offline && git add . && git commit -qm lock",
+        "sed -i s/world/again/ src/main.rs && cargo run -q --offline",
+        "git stash -q && git checkout -qb topic && git stash pop -q && git commit -qam second",
+        "git gc -q && mv src source && tar czf source.tgz source",
+    ];
+    let asked = machine.ask("yolo", work.map(run));
+    assert_eq!(column(&asked.trace, "decision"), ["applied"; 4]);
+    assert!(asked.trace.iter().all(|record| record["exit"] == 0), "{:?}", asked.results);
+    assert_has(&machine.sh("git fsck; git log --oneline; target/debug/demo"), "Hello, again!");
+    machine.sh(&"aish :undo\n".repeat(work.len()));
+    assert_eq!(machine.tree("."), before);
 }

@@ -82,6 +82,14 @@ impl Machine {
         self
     }
 
+    /// Puts the toolchain that built the tests on PATH, and lets the agent read it.
+    pub fn with_cargo(&mut self) -> &mut Machine {
+        let tools = std::path::Path::new(env!("CARGO")).parent().unwrap();
+        let folders = [&self.path("bin"), tools, tools.parent().unwrap()]
+            .map(|folder| folder.display().to_string());
+        self.set("PATH", &format!("{}:/usr/bin:/bin", folders.join(":")))
+    }
+
     /// A program in the project, in which `$TOP` is the temporary folder.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);

@@ -128,11 +128,7 @@ fn ordinary_work_gets_done_under_workdir() {
 #[test]
 fn cargo_builds_and_tests_under_workdir() {
     let mut machine = Machine::new();
-    let tools = std::path::Path::new(env!("CARGO")).parent().unwrap();
-    machine.set(
-        "PATH",
-        &format!("{}:{}:/usr/bin:/bin", machine.path("bin").display(), tools.display()),
-    );
+    machine.with_cargo();
     let script = "cargo init -q --lib --name demo && cargo test -q --offline";
     assert_has(
         &machine.sh(&format!("mkdir ~/.cargo; aish --profile workdir --no-network -c '{script}'")),
