@@ -38,3 +38,10 @@ fn a_subshell_that_changes_directory_leaves_the_shell_where_it_was() {
         echo $(into a; echo $(into b) *; ls -d "$PWD"; exit); (cd a; echo *); echo $(into a) *; pwd; echo ${OLDPWD-unset}"#;
     check(script, "@/a @/a/b b @/a\nb\n@/a a here\n@\nunset");
 }
+
+#[test]
+fn cdspell_mends_one_slip_in_each_name_but_only_interactively() {
+    let script = "mkdir -p source/main; try='shopt -s cdspell; cd suorce/mai || echo no; cd ~/sorc || echo no'
+        $AISH --norc -ic \"$try\"; eval \"$try\"";
+    check(script, "@/source/main\nno\nno\nno");
+}
