@@ -64,7 +64,7 @@ pub fn continue_loop(shell: &mut Shell, args: &Args) -> Flow<Status> {
 fn final_status(shell: &mut Shell, args: &Args, frames: Option<usize>) -> Flow<u8> {
     match number(shell, args, 2) {
         Ok(Some(number)) => Ok(number as u8),
-        Ok(None) => Ok(shell.traps.interrupted_status(frames).unwrap_or(shell.status) as u8),
+        Ok(None) => Ok(shell.interrupted_status(frames).unwrap_or(shell.status) as u8),
         Err(Unwind::Error(status)) if !shell.posix() => Ok(status),
         Err(other) => Err(other),
     }

@@ -66,6 +66,7 @@ struct Running {
     status: Status,
     command: Option<Rc<Command>>,
     frames: usize,
+    subshell_depth: u32,
 }
 
 /// DEBUG, RETURN and ERR, where they were put aside.
@@ -147,15 +148,6 @@ impl Traps {
     pub fn was_ignored_at_start(&mut self, signal: Signal) -> bool {
         self.examine(signal);
         self.ignored_at_start.contains(signal)
-    }
-
-    /// `$?` from before the innermost trap, if no function has been entered since it began.
-    pub fn interrupted_status(&self, frames: Option<usize>) -> Option<Status> {
-        let running = self
-            .running
-            .last()
-            .filter(|running| frames.is_none_or(|frames| frames == running.frames))?;
-        (running.condition != Condition::Debug).then_some(running.status)
     }
 
     /// `BASH_COMMAND` does not change within a trap.

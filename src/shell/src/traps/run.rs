@@ -83,6 +83,15 @@ impl Shell {
         })
     }
 
+    /// `$?` from before the innermost trap, unless a subshell has been entered since it began, or a
+    /// function when `frames` is given.
+    pub(crate) fn interrupted_status(&self, frames: Option<usize>) -> Option<Status> {
+        let running = self.traps.running.last()?;
+        let is_direct = running.subshell_depth == self.subshell_depth
+            && frames.is_none_or(|frames| frames == running.frames);
+        (is_direct && running.condition != Condition::Debug).then_some(running.status)
+    }
+
     fn is_running(&self, condition: Condition) -> bool {
         self.traps.running.iter().any(|running| running.condition == condition)
     }
@@ -94,7 +103,13 @@ impl Shell {
         }
         let (status, command, frames) =
             (self.status, self.current_command.clone(), self.calls.frames.len());
-        self.traps.running.push(Running { condition, status, command, frames });
+        self.traps.running.push(Running {
+            condition,
+            status,
+            command,
+            frames,
+            subshell_depth: self.subshell_depth,
+        });
         let tested = std::mem::take(&mut self.tested);
         let line =
             if matches!(condition, Condition::Exit | Condition::Signal(_)) { 1 } else { self.line };
