@@ -92,11 +92,11 @@ impl<'a> Reading<'a> {
         self.tokens.drain(..wrappers);
     }
 
-    /// What follows `echo` is no evidence of anything.
+    /// What follows `echo`, up to an operator, is no evidence of anything.
     fn skip_free_text(&mut self) {
         let (mut starts_command, mut in_text) = (true, false);
         self.tokens.retain(|token| {
-            in_text &= !token.class.ends_command();
+            in_text &= !token.class.ends_command() && token.class != Class::Redirection;
             let keep = !in_text;
             in_text |= starts_command && token.tool == Some(Tool::TakesText);
             starts_command = token.class.ends_command()

@@ -10,6 +10,14 @@ fn on(machine: &Machine, line: &str) -> &'static str {
 }
 
 #[test]
+fn a_question_after_a_command_keeps_it_from_running() {
+    for line in ["echo x > notes.txt would that overwrite it?", "rm -rf build; is that safe?"] {
+        assert_eq!(route(line).name(), "agent", "{line}");
+    }
+    assert_eq!(route("echo would that overwrite it? > notes.txt").name(), "shell");
+}
+
+#[test]
 fn prefixes_overrule_the_guess() {
     assert_eq!(route("? ls -l "), Route::Agent { request: b"ls -l", guessed: false });
     assert_eq!(route("!who is that man"), Route::Shell(b"who is that man"));
