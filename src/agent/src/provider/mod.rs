@@ -1,6 +1,6 @@
 //! The backends. Each turns a [`Prompt`] into a [`Reply`], and streams the text meanwhile.
 
-mod anthropic;
+pub mod anthropic;
 mod events;
 pub mod openai;
 mod refusal;
