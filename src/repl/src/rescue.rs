@@ -3,6 +3,7 @@
 use aish_sys::signal::{self, Disposition};
 use nix::libc::{SIGTSTP, SIGTTIN, SIGTTOU};
 use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
+use std::ffi::OsString;
 use std::io::Write;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::process::CommandExt;
@@ -57,8 +58,34 @@ fn restart() -> ! {
     let mut arguments = std::env::args_os();
     if let Some(name) = arguments.next().filter(|_| PROVEN.load(Relaxed)) {
         let program = std::env::current_exe().unwrap_or_else(|_| "/proc/self/exe".into());
-        let _ = Command::new(program).arg0(name).args(arguments).exec();
+        let _ = Command::new(program)
+            .arg0(name)
+            .args(without_trace(arguments))
+            .env_remove("AISH_TRACE_FD")
+            .exec();
     }
     let _ = Command::new("/bin/sh").arg("-i").env_remove("ENV").exec();
     std::process::exit(PANICKED)
+}
+
+/// The trace's descriptor does not survive `exec`, and a shell that is told of it would not start.
+fn without_trace(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut kept = Vec::new();
+    while let Some(argument) = arguments.next() {
+        match argument.as_encoded_bytes().strip_prefix(b"--trace-fd") {
+            Some([]) => drop(arguments.next()),
+            Some([b'=', ..]) => {}
+            _ => kept.push(argument),
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_new_shell_keeps_every_option_but_the_trace() {
+        let arguments = "--trace-fd 4 --mode paranoid --trace-fd=5 -l".split(' ').map(Into::into);
+        assert_eq!(super::without_trace(arguments), ["--mode", "paranoid", "-l"]);
+    }
 }

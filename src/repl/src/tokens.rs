@@ -23,10 +23,10 @@ pub fn words(text: &str) -> Vec<Range<usize>> {
 
 /// If `text` ends in the body of a here-document, the lines that could end that. Otherwise none.
 pub fn awaited_delimiters(text: &str) -> Vec<String> {
-    let spans = spans(text);
-    let is_open = |span: &Span| {
-        span.kind == SpanKind::HereDocument && !span.closed && span.range.end >= text.len()
-    };
+    // It does if one more line would be part of a body.
+    let spans = spans(&format!("{text}\nx"));
+    let is_open =
+        |span: &Span| span.kind == SpanKind::HereDocument && span.range.end > text.len() + 1;
     let targets = spans.iter().filter(|span| span.kind == SpanKind::Target);
     let words: Vec<_> = targets.filter_map(|span| text.get(span.range.clone())).collect();
     // `unquote` does not know `$'...'`.
