@@ -144,3 +144,30 @@ fn an_agent_keeps_its_settings_in_a_folder_of_its_own() {
         assert_eq!(machine.sh("cat ~/.agent/settings"), "key\n");
     });
 }
+
+#[test]
+fn a_linked_worktree_commits_once_its_repository_is_writable() {
+    as_each_user(|machine| {
+        machine.sh("git init -q; git commit -q --allow-empty -m a; git worktree add -q ../linked");
+        let commit = |options| {
+            format!(
+                "cd ../linked; aish --profile workdir {options} -c 'git commit --allow-empty -m b'"
+            )
+        };
+        assert!(!machine.attempt(&commit("")).status.success());
+        machine.sh(&commit(r#"--allow-write "$(git rev-parse --git-common-dir)""#));
+    });
+}
+
+#[test]
+fn a_confined_prompt_works() {
+    as_each_user(|machine| {
+        machine.sh("mkdir ~/.aish");
+        let mut aish = machine.command("aish");
+        aish.args(["--profile", "workdir"]).env("PS1", "ready> ");
+        let mut terminal = Terminal::spawn(aish);
+        terminal.wait_until("the prompt", |terminal| terminal.before_cursor() == "ready> ");
+        terminal.enter("touch here ~/there; sleep 0 & wait; echo $((6 * 7))").wait_for_line("42");
+        assert!(machine.has("here") && !machine.has("../there"));
+    });
+}

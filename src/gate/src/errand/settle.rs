@@ -17,6 +17,9 @@ impl Errand<'_, '_> {
     ) -> Result<(), Halt> {
         let changes = stage.changes().map_err(|error| Halt::NoPreview(error.to_string()))?;
         if changes.list.is_empty() {
+            if self.is_users_own {
+                show::note("nothing changed");
+            }
             return Ok(());
         }
         let history = History::in_home(self.turn.home.clone().map_err(ToolResult::failed)?.root());

@@ -10,6 +10,9 @@ use std::path::PathBuf;
 /// How far `sh -c`, `eval`, wrappers and the user's functions are followed into each other.
 const DEEPEST: usize = 12;
 
+/// They are not followed past this many calls either, since each level can multiply them.
+const MOST_CALLS: usize = 10_000;
+
 pub(super) struct Reader<'a> {
     pub shell: &'a dyn Surroundings,
     pub script: Script,
@@ -199,7 +202,7 @@ impl Reader<'_> {
     }
 
     fn deeper(&mut self, read: impl FnOnce(&mut Self)) {
-        if self.depth == DEEPEST {
+        if self.depth == DEEPEST || self.script.calls.len() > MOST_CALLS {
             self.script.is_partial = true;
             return;
         }

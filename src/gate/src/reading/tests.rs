@@ -166,3 +166,9 @@ fn nothing_rides_along_with_plain_words() {
         "gh a # b",
     );
 }
+
+#[test]
+fn text_that_multiplies_itself_is_given_up_on() {
+    let script = read(&format!("a='{}'; eval $a", "eval $a;".repeat(20)));
+    assert!(script.is_partial && script.calls.len() < 20_000);
+}
