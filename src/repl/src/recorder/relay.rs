@@ -139,13 +139,16 @@ impl Relay {
         }
     }
 
+    /// A terminal gives up at most 4 KB at a time, so a flood is gathered into fewer writes.
     fn pass_output(&mut self) -> usize {
-        let mut chunk = [0; 8192];
-        let read =
-            self.master.as_ref().and_then(|master| nix::unistd::read(master, &mut chunk).ok());
-        let chunk = &chunk[..read.unwrap_or(0)];
-        let _ = fd::write_all(1, chunk);
-        self.tape.record(chunk);
+        const BATCH: usize = 16 * 1024;
+        let (Some(master), mut chunk) = (&self.master, Vec::new()) else { return 0 };
+        while chunk.len() < BATCH
+            && fd::read_into(master.as_raw_fd(), &mut chunk, BATCH).is_ok_and(|count| count > 0)
+        {
+        }
+        let _ = fd::write_all(1, &chunk);
+        self.tape.record(&chunk);
         chunk.len()
     }
 
