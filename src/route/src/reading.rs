@@ -148,7 +148,9 @@ fn read_head(token: &mut Token, lexicon: Lexicon, view: &dyn View) -> Head {
             (token.key, token.class, token.tool) = (target.key, target.class, target.tool);
             Head::Command
         }
-        Some(Meaning::Function) if token.tool.is_none() => Head::UserDefined,
+        Some(Meaning::Function) if token.tool.is_none() || !view.is_wrapper(token.text) => {
+            Head::UserDefined
+        }
         Some(_) => Head::Command,
     }
 }

@@ -61,6 +61,11 @@ impl View for ShellView<'_> {
         })
     }
 
+    fn is_wrapper(&self, name: &[u8]) -> bool {
+        self.shell.commands.builtin(name).is_some()
+            || aish_shell::commands::search(name, &self.shell.search_path()).is_some()
+    }
+
     fn file_exists(&self, name: &[u8]) -> bool {
         path(name).symlink_metadata().is_ok()
     }

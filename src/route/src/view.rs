@@ -7,6 +7,11 @@ pub trait View {
     /// What `name` means as a command. A name with a slash is a program if that file is executable.
     fn meaning(&self, name: &[u8]) -> Option<Meaning>;
 
+    /// Whether the function `name` stands in front of a builtin or a program. zoxide's `z` does not.
+    fn is_wrapper(&self, _name: &[u8]) -> bool {
+        true
+    }
+
     /// Whether `path` names anything.
     fn file_exists(&self, path: &[u8]) -> bool;
 
