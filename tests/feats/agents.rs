@@ -170,3 +170,13 @@ fn a_team_without_a_model_or_a_task_says_so() {
     ask(&place, &server, "team -j5 task").fails(2, "-j takes 1 to 4");
     assert_eq!(server.requests().len(), 1);
 }
+
+#[test]
+fn without_a_usable_plan_one_worker_takes_the_whole_task() {
+    for plan in ["Let us think.", "Failed: I can only suggest\n1. half of it"] {
+        let server = ModelServer::start([plan, "Worked.", "No faults.", "All done."].map(say));
+        let ran = ask(&Place::new(), &server, "team 'the task'");
+        assert_eq!((ran.status, ran.output.as_str()), (0, "All done.\n"), "{ran:?}");
+        assert!(server.said_by("user")[0].contains("Worker 1: the task\nWorked."));
+    }
+}

@@ -83,12 +83,13 @@ impl Team<'_> {
         let material = material.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let Options { task, workers, .. } = self.options;
         let plan = roles::planner(task, *workers, material.clone()).run(self.office)?;
-        if !plan.is_finished {
+        if plan.text.is_empty() {
             bail!("the captain made no plan");
         }
         let mut parts = roles::parts(&plan.text, *workers);
-        if parts.is_empty() {
-            parts.push(task.clone());
+        // A plan that was cut short may lack parts, so one worker then takes the whole task.
+        if parts.is_empty() || !plan.is_finished {
+            parts = vec![task.clone()];
         }
         let worker = |(index, part): (usize, &String)| Member {
             model: self.options.worker_model.clone(),
