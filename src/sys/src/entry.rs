@@ -4,13 +4,16 @@
 use std::ffi::{CStr, c_char};
 
 /// Defines the C `main` of a `#![no_main]` program. The function is given the arguments and the
-/// environment, and returns the exit status.
+/// environment, and returns the exit status. `threaded` keeps the system's allocator.
 #[macro_export]
 macro_rules! entry {
     ($main:path) => {
         #[global_allocator]
         static ALLOCATOR: $crate::allocator::Allocator = $crate::allocator::Allocator;
 
+        $crate::entry!($main, threaded);
+    };
+    ($main:path, threaded) => {
         #[allow(unsafe_code)]
         mod c_entry {
             type Strings = *const *const std::ffi::c_char;
