@@ -35,6 +35,7 @@ fn skills_are_imported_from_git_only_after_every_file_is_shown() {
     assert!(
         Command::new("sh")
             .args(["-c", commit])
+            .env("HOME", user.path(""))
             .current_dir(user.path("source"))
             .status()
             .unwrap()

@@ -7,13 +7,11 @@ use aish_testkit::model_server::{Step, run, say};
 /// A user whose `aish` has this script beside it as its agent, or none.
 fn with_agent(script: Option<&str>) -> User {
     let mut user = User::new([]);
-    let program = user.write("bin/aish", "");
-    std::fs::remove_file(&program).unwrap();
-    std::fs::hard_link(&user.program, &program).unwrap();
+    user.copy_program(&user.program, "bin/aish");
     if let Some(script) = script {
         user.install("bin/aish-agent", script);
     }
-    user.program = program;
+    user.program = user.path("bin/aish");
     user
 }
 

@@ -84,17 +84,15 @@ impl User {
         path
     }
 
-    /// Makes a program of a script. Were it written here, another thread's fork could keep it busy.
+    /// Makes a program of a script.
     pub fn install(&self, name: &str, script: &str) {
-        let source = self.write("script", format!("#!/bin/sh\n{script}\n"));
-        assert!(
-            Command::new("install")
-                .arg("-D")
-                .args([source, self.path(name)])
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.copy_program(&self.write("script", format!("#!/bin/sh\n{script}\n")), name);
+    }
+
+    /// Were it written by this process, another thread's fork could keep it busy.
+    pub fn copy_program(&self, source: &Path, name: &str) {
+        let status = Command::new("install").arg("-D").arg(source).arg(self.path(name)).status();
+        assert!(status.unwrap().success());
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
