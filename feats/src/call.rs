@@ -27,16 +27,16 @@ pub struct Settings(Vec<(OsString, OsString)>);
 pub struct HelpWanted;
 
 impl Call {
-    pub fn new(words: Vec<OsString>) -> Self {
-        let assignment = |word: &OsString| {
-            let (name, value) = word.as_bytes().split_once_str("=")?;
+    pub fn new(words: &[&[u8]]) -> Self {
+        let assignment = |word: &&[u8]| {
+            let (name, value) = word.split_once_str("=")?;
             Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(value).into()))
         };
         let settings: Vec<_> = words.iter().map_while(assignment).collect();
-        let mut words = words.into_iter().skip(settings.len()).peekable();
-        let feat = words
-            .next_if(|word| !word.as_bytes().starts_with(b"-"))
-            .unwrap_or_else(|| "feat".into());
+        let mut words =
+            words[settings.len()..].iter().map(|word| OsStr::from_bytes(word)).peekable();
+        let feat =
+            words.next_if(|word| !word.as_bytes().starts_with(b"-")).unwrap_or("feat".as_ref());
         Self {
             feat: feat.to_string_lossy().into_owned(),
             arguments: Parser::from_args(words),

@@ -14,9 +14,7 @@ mod snf;
 mod tally;
 mod team;
 
-use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
-use std::process::ExitCode;
 
 use aish_store::feats;
 use aish_sys::signal::{self, Disposition};
@@ -53,11 +51,11 @@ fn built_in(name: &str) -> Option<BuiltIn> {
 
 /// Runs `[NAME=VALUE]... FEAT [ARG]...`. Through the assignments, aish passes on the settings
 /// that it holds but does not export.
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
+pub fn main(arguments: &[&[u8]]) -> u8 {
     // A closed pipe then ends a feat quietly, as it does any other filter.
     let _ = signal::set(libc::SIGPIPE, Disposition::Default);
     let mut call = Call::new(arguments);
-    let status = dispatch(&mut call).unwrap_or_else(|error| {
+    dispatch(&mut call).unwrap_or_else(|error| {
         if error.is::<lexopt::Error>() {
             call.complain(format_args!("{error}; see {} --help", call.feat));
             MISUSE
@@ -65,8 +63,7 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
             call.complain(format_args!("{error:#}"));
             FAILURE
         }
-    });
-    status.into()
+    })
 }
 
 /// Runs the feat that `call` names.

@@ -1,5 +1,10 @@
 //! The feats, as one program: `aish-feats FEAT [ARG]...`.
 
-fn main() -> std::process::ExitCode {
-    aish_feats::main(std::env::args_os().skip(1).collect())
+// Setting up Rust's runtime would be a tenth of a short feat's time.
+#![no_main]
+
+aish_sys::entry!(start, threaded);
+
+fn start(arguments: Vec<&[u8]>, _environment: Vec<&[u8]>) -> i32 {
+    aish_feats::main(arguments.get(1..).unwrap_or_default()).into()
 }

@@ -1,6 +1,7 @@
 //! The feats beside the programs that people use for the same jobs.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -78,6 +79,8 @@ fn filters(bench: &mut Bench, feats: &Feats, label: &str, bytes: u64) -> Result<
     ];
     for (name, kind, ours, theirs, speedup) in cases {
         let input = Path::new("data").with_extension(kind);
+        // Otherwise the first program to run might pay for reading it from the disk.
+        io::copy(&mut File::open(bench.scratch().join(&input))?, &mut io::sink())?;
         let case = Case::new(format!("{name}, {label}"), ours.stdin(&input), theirs.stdin(&input));
         let case = if name.starts_with("frq") { case.normalise(sorted_tally) } else { case };
         let is_instant = bytes < 100_000 || ["cnt -b", "pk -n", "pk -t"].contains(&name);
