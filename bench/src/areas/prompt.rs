@@ -75,9 +75,10 @@ fn first_prompt(bench: &mut Bench, aish: &Path) -> Result<()> {
         fs::write(home.join(".bashrc"), rc)?;
         let shells = [aish, Path::new("bash"), Path::new("fish")];
         let mut times = [const { Vec::new() }; 3];
-        for _ in 0..bench.size(40) {
-            for (shell, times) in shells.iter().zip(&mut times) {
-                times.push(milliseconds(|| start(command(shell, &home))).0);
+        // Whichever follows fish pays for its exit, so they take turns.
+        for round in 0..bench.size(40) as usize {
+            for index in [round % 2, 1 - round % 2, 2] {
+                times[index].push(milliseconds(|| start(command(shells[index], &home))).0);
             }
         }
         let [aish, bash, fish] = times.map(|mut times| percentile(&mut times, 50));
@@ -100,7 +101,8 @@ fn long_history(bench: &mut Bench, aish: &Path) -> Result<()> {
     }
     fs::write(home.join(".bash_history"), history)?;
     let (import, _) = milliseconds(|| start(command(aish, &home)));
-    let (first, mut terminal) = milliseconds(|| start(command(aish, &home)));
+    let mut starts = [(); 9].map(|()| milliseconds(|| start(command(aish, &home))).0);
+    let (first, mut terminal) = (percentile(&mut starts, 50), start(command(aish, &home)));
     bench.note(format!(
         "- {entries} entries: imported in {import:.0} ms; first prompt then in {first:.1} ms"
     ));
@@ -123,8 +125,9 @@ fn keystrokes(bench: &mut Bench, terminal: &mut Terminal) {
         "cat x | wc -l",
         "\x12nowhere",
     ];
+    const ROUNDS: usize = 5;
     let mut times = Vec::new();
-    for line in lines.repeat(5) {
+    for line in lines.repeat(ROUNDS) {
         for end in 1..=line.len() {
             let typed = &line[..end];
             let is_shown = |terminal: &mut Terminal| match typed.strip_prefix('\x12') {
@@ -137,8 +140,14 @@ fn keystrokes(bench: &mut Bench, terminal: &mut Terminal) {
         }
         terminal.send("\x03").wait_until("a prompt", at_prompt);
     }
+    // A key's best round leaves out the waits that other programs caused.
+    let keys = times.len() / ROUNDS;
+    let best = |key| times[key..].iter().step_by(keys).copied().fold(f64::MAX, f64::min);
+    let slowest = (0..keys).map(best).fold(0.0, f64::max);
     let [median, slow] = [50, 99].map(|percent| percentile(&mut times, percent));
-    let figures = format!("median {median:.2}, 99th percentile {slow:.2}");
+    let figures = format!(
+        "median {median:.2}, 99th percentile {slow:.2}, slowest key in its best round {slowest:.2}"
+    );
     bench.need(slow < 5.0, format!("a keystroke is answered within 5 ms: {figures}"));
 }
 
