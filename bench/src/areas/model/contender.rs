@@ -83,7 +83,10 @@ impl Contender {
         )?;
         let said = reply["choices"][0]["message"]["content"].as_str().context("no reply")?;
         let block = said.split("```").nth(1).and_then(|block| Some(block.split_once('\n')?.1));
-        let text = match block {
+        // The model often leaves out the fence.
+        let line =
+            said.lines().find(|line| !line.starts_with('<')).map(|line| line.trim_matches('`'));
+        let text = match block.or(line.filter(|line| begins_with_program(line))) {
             Some(script) => {
                 let mut command = self.aish(folder);
                 let output = command
@@ -140,6 +143,11 @@ impl Contender {
         let stream = UnixStream::connect(self.socket()).context("the model's server has gone")?;
         Ok(Pid::from_raw(getsockopt(&stream, PeerCredentials)?.pid()))
     }
+}
+
+fn begins_with_program(line: &str) -> bool {
+    let name = line.split(' ').next().unwrap_or_default();
+    ["for", "cd"].contains(&name) || Path::new("/usr/bin").join(name).is_file()
 }
 
 impl Drop for Contender {

@@ -11,6 +11,7 @@ const GIT_READERS: &str =
 /// These list things, unless they are given a name.
 const GIT_LISTERS: &str = "branch config remote stash tag";
 const ANSWER_BY_STATUS: &str = "cmp diff grep pgrep test [ which";
+const LOOKING: &str = "count find list print search show tell";
 const DELETING: &str =
     "delete remove rid erase clean cleanup clear purge wipe drop trash rm prune keep discard";
 
@@ -41,7 +42,9 @@ impl<'a> Command<'a> {
 
     /// Whether it can run here, and does no more than the kind of thing that was asked.
     pub fn suits(&self, request: &str) -> bool {
-        let only_asks = wording::is_question(request);
+        let only_looks = wording::opens_with(wording::without_courtesy(request), LOOKING)
+            && !mentions(request, "and then to into");
+        let only_asks = wording::is_question(request) || only_looks;
         self.missing_program().is_none()
             && !self.parts.iter().any(|part| is_among(part[0], NEVER))
             && !(only_asks && self.changes_things())
@@ -137,7 +140,7 @@ mod tests {
         assert!(suits("find . -name '*.x' 2>/dev/null | wc -l", "how many are there"));
         assert!(suits("find . -name '*.x' -exec rm {} +", "get rid of them"));
         assert!(!suits("find . -name '*.x' | xargs -r rm", "find them"));
-        assert!(!suits("sort a > b", "what is in a"));
+        assert!(!suits("sort a > b", "what is in a") && !suits("sort -o a a", "show a sorted"));
         assert!(!suits("ls | no-such-program-here", "list them"));
         assert!(!suits("for x in *; do", "list them"));
     }

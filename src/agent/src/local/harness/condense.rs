@@ -16,6 +16,13 @@ pub fn cut(text: &str, limit: usize) -> &str {
     &text[..text.floor_char_boundary(limit)]
 }
 
+/// How many bytes of this text make about that many tokens. A log's digits take one each.
+pub fn bytes_in(tokens: usize, text: &str) -> usize {
+    let quarters = |byte: u8| if byte.is_ascii_alphabetic() || byte == b' ' { 1 } else { 4 };
+    let all_quarters: usize = text.bytes().map(quarters).sum();
+    4 * tokens * text.len() / all_quarters.max(1)
+}
+
 /// About `limit` bytes of `text`: the lines that bear on the request or tell of trouble, then
 /// those nearest its two ends. Gaps are marked.
 pub fn condense(text: &str, request: &str, limit: usize) -> String {

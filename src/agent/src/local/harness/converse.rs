@@ -1,6 +1,6 @@
 //! Answers in words: from what the model knows, or about a text that it is given.
 
-use super::condense::{condense, cut};
+use super::condense::{bytes_in, condense, cut};
 use super::session::{Request, Session};
 use super::turn::Turn;
 use super::wording;
@@ -9,8 +9,8 @@ use crate::conversation::{Prompt, Reply};
 
 const SYSTEM: &str =
     "You are the assistant in aish, a Linux shell. Answer correctly, in a sentence or two.";
-/// Bytes. Even at a token each, they fit the server's context with the rest.
-const READABLE: usize = 1400;
+/// Tokens. A prompt of more than 512 doubles the memory that the server needs for it.
+const READABLE: usize = 380;
 const MAX_TOKENS: usize = 250;
 const TERSE_MAX_TOKENS: usize = 100;
 
@@ -33,16 +33,27 @@ pub async fn answer(
     }
     let last_command = last_command(turn, request);
     let material = material.or(last_command.as_deref());
-    if material.is_some_and(|text| text.len() > READABLE) || request.len() > READABLE {
+    if material.into_iter().chain([request]).any(|text| text.len() > bytes_in(READABLE, text)) {
         session.link.notice(
             "the text is long for the local model, which reads only the parts that seem to matter",
         );
     }
-    let asked = condense(request, "", READABLE);
+    let asked = condense(request, "", bytes_in(READABLE, request));
     messages.push((
         "user",
         match material {
-            Some(text) => format!("```\n{}\n```\n\n{asked}", condense(text, request, READABLE)),
+            Some(text) => {
+                let excerpt = condense(text, request, bytes_in(READABLE, text));
+                // The model cannot count lines, but a count that nobody asked for distracts it.
+                let counts =
+                    wording::mentions(request, "many count") && wording::mentions(request, "line");
+                let size = if counts {
+                    format!("({} lines in all)\n", text.lines().count())
+                } else {
+                    String::new()
+                };
+                format!("```\n{excerpt}\n```\n{size}\n{asked}")
+            }
             None => asked,
         },
     ));

@@ -75,8 +75,11 @@ async fn act(session: &mut Session<'_>, prompt: &Prompt<'_>, turn: &Turn<'_>) ->
                 return Ok(Reply { calls: vec![call], ..Reply::default() });
             }
         }
-        // A repair that failed says less than the attempt before it.
-        let Some(run) = runs.iter().rfind(|run| run.finding() != Finding::Error).or(runs.first())
+        // A repair that came to nothing says less than the attempt before it.
+        let Some(run) = runs
+            .iter()
+            .rfind(|run| matches!(run.finding(), Finding::Success | Finding::Declined))
+            .or(runs.first())
         else {
             return conclude(session, prompt, &done, Some(clause)).await;
         };

@@ -1,5 +1,6 @@
 //! Finding the command for one step of a request: an example filled in, or else the model's own.
 
+use super::adapt::{self, Fit};
 use super::check::{self, Command};
 use super::examples::Example;
 use super::items::{self, Item, Role};
@@ -8,7 +9,7 @@ use super::retrieve::{self, Found};
 use super::session::Session;
 use super::turn::{Finding, Run, Turn};
 use super::wording::{self, Kind};
-use super::{adapt, draft, hints, referent};
+use super::{draft, hints, referent};
 use crate::Result;
 use aish_syntax::quote;
 
@@ -108,43 +109,35 @@ impl<'a> Step<'a> {
 
     /// The examples that fit best, and all the commands that they give.
     fn fillings(&self, items: &[Item]) -> (Vec<&'static Example>, Vec<String>) {
-        let least = ALIKE.max(self.found.likeness() - BEHIND_THE_LIKEST);
-        let is_safe = |likeness: f32, example: &Example| {
-            !example.changes_things()
-                || example.shares_verb(self.clause)
-                || likeness >= SURE.max(self.found.likeness() - CLOSE)
+        let fit = |&(likeness, example): &(f32, &'static Example)| {
+            let fit = self.fit(example, likeness, items)?;
+            Some((likeness - fit.penalty, example, fit.commands))
         };
-        let alike = self
-            .found
-            .ranked
-            .iter()
-            .filter(|(likeness, example)| *likeness >= least && is_safe(*likeness, example));
-        let mut fits: Vec<_> = alike
-            .filter_map(|(likeness, example)| {
-                let mut fit = adapt::fit(example, self.clause, items)?;
-                fit.commands.retain(|text| {
-                    Command::parse(text).is_some_and(|command| {
-                        command.suits(self.clause)
-                            && (command.changes_things() || !wording::wants_change(self.clause))
-                    })
-                });
-                (!fit.commands.is_empty()).then_some((
-                    likeness - fit.penalty,
-                    *example,
-                    fit.commands,
-                ))
-            })
-            .collect();
+        let mut fits: Vec<_> = self.found.ranked.iter().filter_map(fit).collect();
         fits.sort_by(|left, right| right.0.total_cmp(&left.0));
         let best = fits.first().map_or(0.0, |fit| fit.0);
         fits.retain(|fit| fit.0 >= ALIKE.max(best - CLOSE));
         let mut choices = Vec::new();
         for command in fits.iter().flat_map(|fit| &fit.2).map(|command| self.narrowed(command)) {
-            choices.extend(
-                (choices.len() < MOST_CHOICES && !choices.contains(&command)).then_some(command),
-            );
+            if choices.len() < MOST_CHOICES && !choices.contains(&command) {
+                choices.push(command);
+            }
         }
         (fits.iter().map(|fit| fit.1).take(3).collect(), choices)
+    }
+
+    fn fit(&self, example: &Example, likeness: f32, items: &[Item]) -> Option<Fit> {
+        let behind = self.found.likeness() - likeness;
+        let is_sure = likeness >= SURE && behind <= CLOSE || example.shares_verb(self.clause);
+        if behind > BEHIND_THE_LIKEST || example.changes_things() && !is_sure {
+            return None;
+        }
+        let does_enough =
+            |command: &Command| command.changes_things() || !wording::wants_change(self.clause);
+        let is_apt = |command: Command| command.suits(self.clause) && does_enough(&command);
+        let mut fit = adapt::fit(example, self.clause, items)?;
+        fit.commands.retain(|text| Command::parse(text).is_some_and(is_apt));
+        (!fit.commands.is_empty()).then_some(fit)
     }
 
     fn items(&self) -> Vec<Item> {
@@ -155,22 +148,24 @@ impl<'a> Step<'a> {
 
     /// Whether the model's own command can run, has the user's names, and has none of an example's.
     fn is_sound(&self, text: &str, items: &[Item], examples: &[&Example]) -> bool {
-        let is_named =
-            |item: &&Item| item.is_needed && matches!(item.role, Role::File | Role::Quoted);
-        let asked = self.turn.question.text.to_lowercase();
-        let is_foreign = |own: &&str| {
+        let Some(command) = Command::parse(text) else { return false };
+        // A word may name a folder by chance, so only a change must have them all.
+        let is_named = |item: &&Item| match item.role {
+            Role::File | Role::Quoted => item.is_needed,
+            Role::Folder | Role::Extension => item.is_needed && command.changes_things(),
+            _ => false,
+        };
+        let known = format!("{} {}", self.turn.question.text, self.turn.place().listing.join(" "))
+            .to_lowercase();
+        let is_foreign = |own: &str| {
             own.len() > 2
                 && own.contains(char::is_alphabetic)
-                && !asked.contains(&own.to_lowercase())
+                && !known.contains(&own.to_lowercase())
         };
-        let mut foreign =
-            examples.iter().flat_map(|example| example.particulars()).filter(is_foreign);
-        Command::parse(text).is_some_and(|command| command.suits(self.clause))
+        let mut particulars = examples.iter().flat_map(|example| example.particulars());
+        command.suits(self.clause)
             && items.iter().filter(is_named).all(|item| text.contains(&item.value))
-            && !foreign.any(|own| {
-                text.contains(own)
-                    && !self.turn.place().listing.iter().any(|name| name.contains(own))
-            })
+            && !particulars.any(|own| text.contains(own) && is_foreign(own))
     }
 
     fn narrowed(&self, command: &str) -> String {

@@ -67,7 +67,10 @@ fn is_retold(question: &str, output: &str) -> bool {
     let wants_the_text =
         wording::mentions(question, "say message") || wording::words(question).contains(&"line");
     let is_short = output.len() <= LONGEST_RETOLD && !output.contains('\n');
-    wording::is_question(question) && is_short && !is_verdict && !wants_the_text
+    // `facts` cannot see a name like "." go missing.
+    let is_checkable =
+        !output.split_whitespace().any(|word| word.trim_matches(['.', '/']).is_empty());
+    wording::is_question(question) && is_short && is_checkable && !is_verdict && !wants_the_text
 }
 
 fn request(question: &str, output: &str) -> Request {
