@@ -134,3 +134,10 @@ fn a_script_can_resume_a_chat() {
     place.aish(&["--resume", "-c", "what is my colour"]).succeeds_with("Blue.\n");
     assert_eq!(place.model.said_by("assistant"), ["Noted."]);
 }
+
+#[test]
+fn a_task_under_a_profile_is_refused_with_the_reason() {
+    let place = Place::new();
+    place.aish(&["--profile", "workdir", "--ask", "hello"]).fails_with(2, "under --profile");
+    place.assert_agent_unused();
+}

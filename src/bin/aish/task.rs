@@ -5,6 +5,7 @@ use crate::{FAILURE, MISUSE, fail};
 use aish_gate::session::{self, Request, Session};
 use aish_repl::commands;
 use aish_route::ShellView;
+use aish_sandbox::Kind;
 use aish_shell::{Input, Invocation, Shell, Status};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -38,6 +39,9 @@ impl Task {
             None | Some(Task::Command { .. }) if !options.images.is_empty() => {
                 Err("--image needs a task: add --ask TEXT")
             }
+            Some(Task::Ask(_)) if options.profile.kind != Kind::None => Err(
+                "--ask cannot be used under --profile, which hides aish's settings; the agent has a sandbox of its own",
+            ),
             task => Ok(task),
         }
     }

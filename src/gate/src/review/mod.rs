@@ -76,7 +76,11 @@ impl<'a> Review<'a> {
             if lines.len() > FOLDED_LINES {
                 break;
             }
-            lines.extend(self.describe(item, false, paint));
+            lines.extend(
+                self.describe(item, false, paint)
+                    .into_iter()
+                    .filter(|_| !self.summary_says_all(item)),
+            );
             shown += 1;
         }
         if lines.len() > FOLDED_LINES {

@@ -39,6 +39,11 @@ impl Review<'_> {
         parts.join("   ")
     }
 
+    /// Whether the summary names it, and a folded diff would add nothing.
+    pub(super) fn summary_says_all(&self, item: &Item) -> bool {
+        self.items.len() <= MOST_NAMED && matches!(item, Item::Other(Change { after: None, .. }))
+    }
+
     fn outside_git(&self) -> impl Iterator<Item = &Item<'_>> {
         self.items.iter().filter(|item| !item.is_in_git())
     }

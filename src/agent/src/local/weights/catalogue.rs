@@ -68,5 +68,8 @@ pub fn question(repositories: &[Repository]) -> String {
         }
     };
     let models: Vec<_> = repositories.iter().map(describe).collect();
-    format!("download the local model ({})?", models.join("; failing that, "))
+    format!(
+        "download the local model ({}) and a 90 MB sentence encoder?",
+        models.join("; failing that, ")
+    )
 }
