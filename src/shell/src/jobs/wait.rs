@@ -58,7 +58,13 @@ impl Shell {
     fn block_while_foreground_runs(&mut self) {
         let runs =
             |job: &Job| if job.grouped { job.state() == State::Running } else { !job.has_ended() };
-        while self.jobs.foreground.last().is_some_and(runs) {
+        let mut passes_interrupt = self.interactive && !self.has_trap(SIGINT);
+        while let Some(job) = self.jobs.foreground.last().filter(|job| runs(job)) {
+            // Ctrl-C may have come to the shell just before the job had the terminal.
+            if passes_interrupt && job.grouped && signal::pending().contains(SIGINT) {
+                passes_interrupt = false;
+                let _ = job.signal(SIGINT);
+            }
             match process::wait(-1, Wait::Change) {
                 Ok(Some((pid, state))) => self.note_change(pid, state),
                 Ok(None) | Err(Errno::EINTR) => self.act_on_fatal_signals(),
