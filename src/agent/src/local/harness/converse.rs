@@ -70,5 +70,7 @@ fn last_command(turn: &Turn, request: &str) -> Option<String> {
     let last = context.recent.last()?;
     let is_about_it = wording::mentions(request, "that this fail error wrong output last");
     let output = context.last_output.as_deref().unwrap_or_default();
-    is_about_it.then(|| format!("$ {}\n{output}\n(exit status {})", last.command, last.status))
+    // In words: shown a transcript, a small model invents more of it.
+    let outcome = if last.status == 0 { "succeeded" } else { "failed" };
+    is_about_it.then(|| format!("The command `{}` {outcome}. It printed:\n{output}", last.command))
 }
