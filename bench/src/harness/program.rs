@@ -69,7 +69,8 @@ impl Program {
         // A process's peak includes that of the image it replaced, so a small parent has to start it.
         let mut command =
             self.command(&["timeout", TIME_LIMIT_SECONDS, "time", "-qf%M", "-o.peak"], directory)?;
-        let (status, cost) = run(&mut command)?;
+        // GNU time leaves its empty output file on descriptor 3, where aish would write a trace.
+let (status, cost) = run(command.env("AISH_TRACE_FD", ""))?;
         let peak = fs::read_to_string(directory.join(".peak"))
             .context("GNU time is needed (Debian: time)")?;
         Ok(Trial {
@@ -77,7 +78,7 @@ impl Program {
             output: fs::read(directory.join(".output"))?,
             errors: String::from_utf8_lossy(&fs::read(directory.join(".errors"))?).into_owned(),
             cost,
-            peak_kib: peak.trim().parse().unwrap_or(0),
+            peak_kib: match peak.trim().parse() { Err(_) if !status.success() => 0, parsed => parsed.context("GNU time gave no peak")? },
         })
     }
 
