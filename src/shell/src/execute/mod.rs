@@ -5,6 +5,7 @@
 
 mod assign;
 mod conditional;
+mod direct;
 mod divert;
 mod effects;
 mod external;

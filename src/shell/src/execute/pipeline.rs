@@ -1,18 +1,15 @@
 //! Commands that run in processes of their own: pipelines, subshells and background jobs.
 
-use super::redirect::default_descriptor;
-use crate::compile::{Code, Node, Redirect, RedirectTarget, Subshell, Word};
+use super::direct::Copies;
+use crate::compile::{Code, Node, Subshell, Word};
 use crate::jobs::{Coprocess, Job};
 use crate::{Flow, Opt, Shell, Status};
-use aish_syntax::ast::{CommandKind, Descriptor, RedirectOperator as Operator};
+use aish_syntax::ast::CommandKind;
 use aish_sys::internal::{self, InternalFd};
 use aish_sys::process::Pid;
 use aish_sys::{Errno, fd};
-use smallvec::SmallVec;
-use std::os::fd::{AsRawFd, RawFd};
 
-/// Descriptors to copy in a child, as `(from, to)`.
-type Copies = SmallVec<[(RawFd, RawFd); 4]>;
+use std::os::fd::{AsRawFd, RawFd};
 
 impl Shell {
     /// The reading and writing ends of a new pipe.
@@ -46,30 +43,6 @@ impl Shell {
         }
     }
 
-    /// Starts a program with no fork, if all that a subshell would do first can be done here.
-    fn spawn_directly(&mut self, node: &Node, mut copies: Copies) -> Option<Pid> {
-        let Code::Simple(simple) = node.code(self) else { return None };
-        let entry = &self.commands[simple.name?];
-        let observed = [Opt::XTrace, Opt::FailGlob].iter().any(|&option| self.option(option))
-            || self.traps.watch_commands();
-        if !simple.pure
-            || !simple.assignments.is_empty()
-            || entry.function.is_some()
-            || entry.builtin.is_some()
-            || observed
-        {
-            return None;
-        }
-        let mut null = None;
-        for redirect in &simple.redirects {
-            copies.push(as_copy(redirect, &mut null)?);
-        }
-        // Whatever goes wrong is for the subshell to report, when it tries again.
-        let fields = self.silently(|shell| shell.expand_arguments(&simple.arguments)).ok()?;
-        let path = self.locate_for_subshell(simple.name?)?;
-        self.spawn(&path, &fields, &copies).ok()
-    }
-
     /// The whole life of a forked child.
     pub(super) fn run_to_exit(&mut self, node: &Node) -> ! {
         let result = self.run(node, true);
@@ -98,7 +71,7 @@ impl Shell {
     }
 
     /// Starts each member, and gives back the reading end of the last one's output if `open_ended`.
-    fn start_members(
+    pub(super) fn start_members(
         &mut self,
         members: &[Node],
         job: &mut Job,
@@ -113,7 +86,13 @@ impl Shell {
             }
             let (next, output) =
                 (open_ended || index + 1 < members.len()).then(|| self.pipe()).transpose()?.unzip();
-            let started = self.start(member, job, foreground, [input.as_ref(), output.as_ref()]);
+            let may_print = index == 0 && foreground && !job.has_own_group();
+            let started = match &output {
+                Some(pipe) if may_print && self.print_directly(member, job, pipe)? => Ok(()),
+                _ => {
+                    self.start(member, job, foreground, [input.as_ref(), output.as_ref()]).map(drop)
+                }
+            };
             self.traps.debug_has_run = false;
             started?;
             input = next;
@@ -186,25 +165,4 @@ impl Shell {
         self.jobs.coprocesses.push(Coprocess { name, pid: Some(pid), ends });
         self.succeed()
     }
-}
-
-/// A redirection as a copy of a descriptor, if it is one or opens only `/dev/null`.
-fn as_copy(redirect: &Redirect, null: &mut Option<InternalFd>) -> Option<(RawFd, RawFd)> {
-    let RedirectTarget::Word(operator, word, _) = &redirect.target else { return None };
-    let to = match redirect.descriptor {
-        Descriptor::Default => default_descriptor(&redirect.target),
-        Descriptor::Number(number @ 0..fd::FIRST_PRIVATE) => number,
-        _ => return None,
-    };
-    let from = match (operator, word.constant()?) {
-        (Operator::DuplicateOutput, [digit @ b'1'..=b'9']) => RawFd::from(digit - b'0'),
-        (Operator::Read | Operator::Write | Operator::Append, path @ b"/dev/null") => {
-            if null.is_none() {
-                *null = fd::open(path, libc::O_RDWR).and_then(InternalFd::adopt).ok();
-            }
-            null.as_ref()?.as_raw_fd()
-        }
-        _ => return None,
-    };
-    Some((from, to))
 }

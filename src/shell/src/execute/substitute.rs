@@ -76,22 +76,45 @@ impl Shell {
             self.restore(undo);
             return Ok((output, read.is_err().into()));
         }
-        if self.needs_no_fork(subshell) {
-            let outer =
-                (std::mem::take(&mut self.out), std::mem::replace(&mut self.capturing, true));
-            let status = self.run_isolated(subshell);
-            output = std::mem::replace(&mut self.out, outer.0);
-            self.capturing = outer.1;
-            return Ok((output, status?));
+        if let Some(captured) = self.capture_in_place(subshell)? {
+            return Ok(captured);
+        }
+        let mut job = Job::unlisted();
+        let reader = self.start_writer(&subshell.body, &mut job);
+        if let Ok(Some(reader)) = &reader {
+            let _ = fd::read_to_end(reader.as_raw_fd(), &mut output);
+        }
+        self.jobs.foreground.push(job);
+        let statuses = self.wait_for_foreground()?;
+        reader.and_then(|_| self.check_interrupt())?;
+        Ok((output, self.pipeline_status(&statuses)))
+    }
+
+    /// The output and status, if the subshell needs no fork.
+    pub(super) fn capture_in_place(
+        &mut self,
+        subshell: &Subshell,
+    ) -> Flow<Option<(Vec<u8>, Status)>> {
+        if !self.needs_no_fork(subshell) {
+            return Ok(None);
+        }
+        let outer = (std::mem::take(&mut self.out), std::mem::replace(&mut self.capturing, true));
+        let status = self.run_isolated(subshell);
+        let output = std::mem::replace(&mut self.out, outer.0);
+        self.capturing = outer.1;
+        Ok(Some((output, status?)))
+    }
+
+    /// Starts a command, and gives the pipe that it writes to.
+    fn start_writer(&mut self, body: &Node, job: &mut Job) -> Flow<Option<InternalFd>> {
+        // A pipeline's members are subshells already, and need no other around them.
+        if let Code::Pipeline(members) = body.code(self)
+            && !self.is_observed()
+        {
+            return self.preserving_status(|shell| shell.start_members(members, job, true, true));
         }
         let (reader, writer) = self.pipe()?;
-        let mut job = Job::unlisted();
-        self.start(&subshell.body, &mut job, true, [None, Some(&writer)])?;
-        drop(writer);
-        let _ = fd::read_to_end(reader.as_raw_fd(), &mut output);
-        let status = self.wait_for_job(job)?;
-        self.check_interrupt()?;
-        Ok((output, status))
+        self.start(body, job, true, [None, Some(&writer)]).map(|_| Some(reader))
     }
 
     /// Starts `<(...)` or `>(...)`, and gives the name by which to reach it.

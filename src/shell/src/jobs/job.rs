@@ -56,6 +56,11 @@ impl Job {
         self.processes.push((pid, State::Running));
     }
 
+    /// For a member that needed no process.
+    pub(crate) fn add_finished(&mut self, status: Status) {
+        self.processes.push((0, State::Exited(status as u8)));
+    }
+
     pub(crate) fn has_own_group(&self) -> bool {
         self.grouped
     }
