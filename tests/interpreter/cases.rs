@@ -1,7 +1,8 @@
 //! Runs the scripts in `cases/SHELL/*.txt`, with subshells forking only when they must and always.
 //!
 //! A case is `== name`, its script, `--` and its output. The `--` may be followed by `status N`,
-//! and by `complains` if something goes to standard error. Outputs under `bash` are bash 5.2's.
+//! and by `complains` if something goes to standard error. Outputs under `bash` are bash 5.2's,
+//! except where docs/language.md lists a difference.
 
 use crate::{PRELUDE, Place};
 

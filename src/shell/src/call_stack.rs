@@ -66,6 +66,11 @@ impl CallStack {
         self.frames.last().map_or(self.script.as_ref(), |frame| frame.file.as_ref())
     }
 
+    /// False when so deep that a trap could run into the limit.
+    pub(crate) fn has_room(&self) -> bool {
+        self.depth < MAX_DEPTH / 2
+    }
+
     pub fn in_function(&self) -> bool {
         self.frames.iter().any(|frame| frame.function.is_some())
     }

@@ -87,6 +87,9 @@ impl Shell {
             );
         }
         options.into_iter().for_each(|(option, on)| self.set_option(option, on));
+        if !self.jobs.has_terminal() && !invocation.options.contains(&(Opt::Monitor, true)) {
+            self.set_option(Opt::Monitor, false);
+        }
     }
 
     fn put(&mut self, name: &str, value: impl Into<Value>) -> VarId {

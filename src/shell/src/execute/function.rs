@@ -86,11 +86,24 @@ impl Shell {
         self.variables.push_scope(ScopeKind::Function);
         let loop_depth = std::mem::take(&mut self.loop_depth);
 
-        let result = self.deeper(|shell| match shell.traps.watch_commands() {
+        let watched = self.traps.watch_commands();
+        let mut result = self.deeper(|shell| match watched {
             false => shell.run_returnable(|shell| shell.run(&function.body, last)),
             true => shell.run_watched_body(function),
         });
 
+        match result {
+            // In bash the EXIT trap still sees the function's locals, and clean-ups rely on that.
+            Err(Unwind::Exit(status))
+                if !self.posix() && !self.substitutions.isolated && self.calls.has_room() =>
+            {
+                result = Err(Unwind::Exit(self.run_exit_trap(status.into()) as u8));
+            }
+            Ok(()) if !watched && self.status != 0 && !self.tested => {
+                self.traps.error_is_too_new = self.traps.watch_commands()
+            }
+            _ => {}
+        }
         self.loop_depth = loop_depth;
         self.pop_scope();
         if let Some(arguments) = self.leave_frame() {

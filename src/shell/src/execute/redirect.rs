@@ -142,7 +142,10 @@ impl Shell {
                 self.install(Source::Copy(1), 2, undo)
             }
             Source::Copy(original) | Source::Moved(original) if original == target => {
-                fd::set_close_on_exec(target, false)
+                if !internal::is_internal(target) {
+                    let _ = fd::set_close_on_exec(target, false);
+                }
+                Ok(())
             }
             Source::Copy(original) => {
                 self.save(target, undo).and_then(|()| fd::duplicate_onto(original, target))
@@ -239,6 +242,11 @@ impl Shell {
             Operator::DuplicateInput | Operator::DuplicateOutput
                 if let Some(source) = duplicate(&name) =>
             {
+                if matches!((source, &redirect.descriptor), (Source::Copy(from), Descriptor::Number(to)) if from == *to)
+                    && !self.posix()
+                {
+                    return Ok(source);
+                }
                 self.check_usable(source, operator).map_err(|errno| self.failed(&name, errno))
             }
             Operator::DuplicateOutput

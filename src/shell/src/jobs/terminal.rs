@@ -58,6 +58,10 @@ impl Shell {
 }
 
 impl Jobs {
+    pub(crate) fn has_terminal(&self) -> bool {
+        self.control.as_ref().is_some_and(|control| control.terminal.is_some())
+    }
+
     /// Only a shell that has the terminal may hand it on.
     pub(super) fn prepare_to_lend_terminal(&mut self) {
         if let Some(Control { terminal: Some(terminal), lent, .. }) = &mut self.control {

@@ -58,6 +58,8 @@ pub struct Traps {
     running: Vec<Running>,
     /// Set while a pipeline's member is started, as the parent has run the DEBUG trap for it.
     pub(crate) debug_has_run: bool,
+    /// Set when a call fails that began without an ERR trap: one set meanwhile is not for it.
+    pub(crate) error_is_too_new: bool,
 }
 
 /// A trap that is under way, and what it interrupted.

@@ -146,10 +146,9 @@ impl Shell {
     }
 
     pub(crate) fn run_error_trap(&mut self) -> Flow<()> {
-        self.traps
-            .error
-            .clone()
-            .map_or(Ok(()), |action| self.run_trap(Condition::Error, action).map(drop))
+        let is_too_new = std::mem::take(&mut self.traps.error_is_too_new);
+        let action = self.traps.error.clone().filter(|_| !is_too_new);
+        action.map_or(Ok(()), |action| self.run_trap(Condition::Error, action).map(drop))
     }
 
     pub(crate) fn run_return_trap(&mut self) -> Flow<()> {
@@ -173,15 +172,20 @@ impl Shell {
         process::die_of(signal)
     }
 
-    fn shut_down(&mut self, mut status: Status, hung_up: bool) -> Status {
+    /// Runs it at most once, and gives the status to exit with.
+    pub(crate) fn run_exit_trap(&mut self, status: Status) -> Status {
+        let Some(action) = self.traps.exit.take() else { return status };
         self.finish_submission(status);
-        self.status = status;
-        self.loop_depth = 0;
-        if let Some(action) = self.traps.exit.take()
-            && let Err(Unwind::Exit(chosen)) = self.run_trap(Condition::Exit, action)
-        {
-            status = chosen.into();
+        (self.status, self.loop_depth) = (status, 0);
+        match self.run_trap(Condition::Exit, action) {
+            Err(Unwind::Exit(chosen)) => chosen.into(),
+            _ => status,
         }
+    }
+
+    fn shut_down(&mut self, status: Status, hung_up: bool) -> Status {
+        self.finish_submission(status);
+        let status = self.run_exit_trap(status);
         if self.interactive {
             self.save_history();
             self.hang_up_jobs(
