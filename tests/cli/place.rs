@@ -42,8 +42,9 @@ impl Place {
         self.root.path().join("work").join(name)
     }
 
+    /// Another process writes it: a thread that forks here would hold it open, and so unrunnable.
     pub fn write(&self, name: &str, text: &str) {
-        fs::write(self.path(name), text).unwrap();
+        finish(self.command("tee").arg(name), text.as_bytes()).succeeds_with(text);
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
