@@ -70,7 +70,7 @@ impl Program {
         let mut command =
             self.command(&["timeout", TIME_LIMIT_SECONDS, "time", "-qf%M", "-o.peak"], directory)?;
         // GNU time leaves its empty output file on descriptor 3, where aish would write a trace.
-let (status, cost) = run(command.env("AISH_TRACE_FD", ""))?;
+        let (status, cost) = run(command.env("AISH_TRACE_FD", ""))?;
         let peak = fs::read_to_string(directory.join(".peak"))
             .context("GNU time is needed (Debian: time)")?;
         Ok(Trial {
@@ -78,7 +78,10 @@ let (status, cost) = run(command.env("AISH_TRACE_FD", ""))?;
             output: fs::read(directory.join(".output"))?,
             errors: String::from_utf8_lossy(&fs::read(directory.join(".errors"))?).into_owned(),
             cost,
-            peak_kib: match peak.trim().parse() { Err(_) if !status.success() => 0, parsed => parsed.context("GNU time gave no peak")? },
+            peak_kib: match peak.trim().parse() {
+                Err(_) if !status.success() => 0,
+                parsed => parsed.context("GNU time gave no peak")?,
+            },
         })
     }
 
