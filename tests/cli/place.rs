@@ -44,7 +44,7 @@ impl Place {
 
     /// Another process writes it: a thread that forks here would hold it open, and so unrunnable.
     pub fn write(&self, name: &str, text: &str) {
-        finish(self.command("tee").arg(name), text.as_bytes()).succeeds_with(text);
+        finish(self.command("tee").arg(self.path(name)), text.as_bytes()).succeeds_with(text);
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
