@@ -53,6 +53,7 @@ fn a_descriptor_that_is_somebody_elses_is_left_alone() {
         "aish -l -c $TOP/bin/writer 3>out",
         "echo writer > script; aish script 3>&1 >/dev/null | cat >out",
         "AISH_TRACE_FD= aish -c writer 3>out",
+        "AISH_TRACE_FD= aish -c 'aish -c writer' 3>out",
     ] {
         assert_eq!(machine.sh(&format!("rm -f out; {script}; cat out")), "mine\n", "{script}");
     }

@@ -8,14 +8,16 @@ use aish_sys::fd;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-/// Takes `AISH_TRACE_FD` out of the environment: the descriptor is not passed on either.
+/// Takes `AISH_TRACE_FD` out of the environment: the descriptor is not passed on either. An empty
+/// one stays, since descriptor 3 then reaches the shells that this one starts.
 pub fn open(
     options: &Options,
     invocation: &Invocation,
     environment: &mut Vec<&[u8]>,
 ) -> Result<(), String> {
     const ENTRY: &[u8] = b"AISH_TRACE_FD=";
-    let inherited = environment.extract_if(.., |entry| entry.starts_with(ENTRY)).last();
+    let inherited = environment.iter().copied().rfind(|entry| entry.starts_with(ENTRY));
+    environment.retain(|entry| !entry.starts_with(ENTRY) || *entry == ENTRY);
     let explicit = options.trace_fd.as_deref().or(inherited.map(|entry| &entry[ENTRY.len()..]));
     let is_task = options.ask.is_some()
         || matches!(&invocation.input, Input::Script(operand) if Task::may_be(operand));
