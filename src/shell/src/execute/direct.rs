@@ -1,10 +1,11 @@
 //! Members of pipelines and substitutions that need no copy of the shell.
 
-use super::redirect::default_descriptor;
+use super::redirect::target_of;
+use crate::commands::CommandId;
 use crate::compile::{Code, Node, Redirect, RedirectTarget, Simple, Subshell};
 use crate::jobs::Job;
 use crate::{Flow, Opt, Shell};
-use aish_syntax::ast::{Descriptor, RedirectOperator as Operator};
+use aish_syntax::ast::RedirectOperator as Operator;
 use aish_sys::fd;
 use aish_sys::internal::InternalFd;
 use aish_sys::process::{self, Pid};
@@ -26,13 +27,20 @@ impl Shell {
         (simple.pure && simple.assignments.is_empty() && !self.is_observed()).then_some(simple)
     }
 
+    fn means_program(&self, id: CommandId) -> bool {
+        self.commands[id].function.is_none() && self.commands[id].builtin.is_none()
+    }
+
     /// Starts a program with no fork, if all that a subshell would do first can be done here.
     pub(super) fn spawn_directly(&mut self, node: &Node, mut copies: Copies) -> Option<Pid> {
         let simple = self.pure_command(node)?;
+        if simple.name.is_some_and(|id| !self.means_program(id)) {
+            return None;
+        }
         // Whatever goes wrong is for the subshell to report, when it tries again.
         let fields = self.silently(|shell| shell.expand_arguments(&simple.arguments)).ok()?;
         let id = self.commands.intern(fields.first()?);
-        if self.commands[id].function.is_some() || self.commands[id].builtin.is_some() {
+        if !self.means_program(id) {
             return None;
         }
         let mut null = None;
@@ -77,11 +85,7 @@ impl Shell {
 /// A redirection as a copy of a descriptor, if it is one or opens only `/dev/null`.
 fn as_copy(redirect: &Redirect, null: &mut Option<InternalFd>) -> Option<(RawFd, RawFd)> {
     let RedirectTarget::Word(operator, word, _) = &redirect.target else { return None };
-    let to = match redirect.descriptor {
-        Descriptor::Default => default_descriptor(&redirect.target),
-        Descriptor::Number(number @ 0..fd::FIRST_PRIVATE) => number,
-        _ => return None,
-    };
+    let to = target_of(redirect).filter(|to| (0..fd::FIRST_PRIVATE).contains(to))?;
     let from = match (operator, word.constant()?) {
         (Operator::DuplicateOutput, [digit @ b'1'..=b'9']) => RawFd::from(digit - b'0'),
         (Operator::Read | Operator::Write | Operator::Append, path @ b"/dev/null") => {

@@ -2,22 +2,14 @@
 //! descriptors meanwhile, so the builtin is pointed elsewhere and they are left as they are, which
 //! saves four system calls for each.
 
-use super::redirect::{Failure, Source, default_descriptor};
+use super::redirect::{Failure, Source, target_of};
 use crate::builtins::{Args, Builtin};
 use crate::compile::{Redirect, RedirectTarget};
 use crate::output::{DISCARD, Streams};
 use crate::{Flow, Opt, Shell, Status};
-use aish_syntax::ast::{Descriptor, RedirectOperator as Operator};
+use aish_syntax::ast::RedirectOperator as Operator;
 use aish_sys::fd;
 use std::os::fd::RawFd;
-
-fn target_of(redirect: &Redirect) -> Option<RawFd> {
-    match redirect.descriptor {
-        Descriptor::Default => Some(default_descriptor(&redirect.target)),
-        Descriptor::Number(number) => Some(number),
-        Descriptor::Variable(_) => None,
-    }
-}
 
 /// `/dev/null`, or `&1`: where output can go without anything being opened or expanded.
 fn plain_destination(redirect: &Redirect, streams: Streams) -> Option<RawFd> {

@@ -58,7 +58,16 @@ impl From<Unwind> for Failure {
     }
 }
 
-pub(super) fn default_descriptor(target: &RedirectTarget) -> RawFd {
+/// The descriptor that is redirected, unless a variable is to name it.
+pub(super) fn target_of(redirect: &Redirect) -> Option<RawFd> {
+    match redirect.descriptor {
+        Descriptor::Default => Some(default_descriptor(&redirect.target)),
+        Descriptor::Number(number) => Some(number),
+        Descriptor::Variable(_) => None,
+    }
+}
+
+fn default_descriptor(target: &RedirectTarget) -> RawFd {
     match target {
         RedirectTarget::Word(
             Operator::Read | Operator::ReadWrite | Operator::DuplicateInput,
