@@ -2,6 +2,8 @@
 
 use aish_testkit::model_server::{ModelServer, Step};
 use aish_testkit::terminal::Terminal;
+use aish_testkit::web_server::Response;
+use serde_json::Value;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -185,4 +187,26 @@ pub fn children(shell: &str, name: &str) -> Vec<i32> {
         rest.and_then(|rest| rest.split(' ').nth(1)) == Some(shell)
     };
     stats.filter(is_child).map(|stat| stat.split(' ').next().unwrap().parse().unwrap()).collect()
+}
+
+/// A user on that backend, with a key for each.
+pub fn on(backend: &str, script: impl IntoIterator<Item = Step>) -> User {
+    let keys = [
+        ("ANTHROPIC_API_KEY", "k-claude"),
+        ("OPENAI_API_KEY", "k-openai"),
+        ("GEMINI_API_KEY", "k-gemini"),
+    ];
+    keys.iter().fold(User::new(script).with("AISH_BACKEND", backend), |user, (name, key)| {
+        user.with(name, key)
+    })
+}
+
+pub fn error(status: u16, body: Value) -> Step {
+    Step::Raw(Response::json(status, &body).with_header("Retry-After", "0"))
+}
+
+pub fn events(values: &[Value]) -> Step {
+    Step::Raw(Response::events(
+        &values.iter().map(|value| format!("data: {value}\n\n")).collect::<String>(),
+    ))
 }

@@ -9,4 +9,6 @@ mod fixture;
 mod keys;
 mod mcp;
 mod memory;
+mod refusals;
 mod turns;
+mod vendors;

@@ -1,7 +1,7 @@
 //! The chat under way: in memory for the model, and in the database after every step.
 
 use crate::Result;
-use crate::conversation::{Call, Message, Reply};
+use crate::conversation::{Call, Message, Reply, unsign};
 use crate::storage::Storage;
 use aish_protocol::{Outcome, Question, ToolResult};
 use aish_store::{Database, Error, StoredMessage};
@@ -85,6 +85,7 @@ impl<'a> Chat<'a> {
     /// Adds the question that begins a turn, however the last turn ended.
     pub fn begin_turn(&mut self, question: Question) {
         self.messages = mend(std::mem::take(&mut self.messages));
+        unsign(&mut self.messages);
         self.add(Message::User(question));
     }
 

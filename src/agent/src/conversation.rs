@@ -38,6 +38,9 @@ impl Message {
     }
 }
 
+/// The most calls that one reply may make.
+pub const MOST_CALLS: usize = 256;
+
 /// One step of the model's: text, calls, or both. A reply without calls ends the turn.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -52,8 +55,19 @@ pub struct Reply {
     pub gave_up: bool,
     /// The model reached its limit of output.
     pub truncated: bool,
-    /// Signed blocks of reasoning, which Anthropic wants back as they came.
-    pub reasoning: Vec<Value>,
+    /// The reply in its vendor's own form, with the reasoning that the vendor wants back. That is
+    /// signed together with all that came before it, so any change there must [`unsign`] it.
+    #[serde(skip)]
+    pub verbatim: Vec<Value>,
+}
+
+/// Drops the reasoning from a chat whose instructions, tools or messages may have changed.
+pub fn unsign(messages: &mut [Message]) {
+    for message in messages {
+        if let Message::Assistant(reply) = message {
+            reply.verbatim.clear();
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -90,6 +104,16 @@ impl Call {
     pub fn valid_arguments(&self) -> Value {
         self.parse().map_or_else(|_| serde_json::json!({}), |call| call.arguments)
     }
+}
+
+/// The longest name of a tool that every vendor takes.
+pub const LONGEST_NAME: usize = 64;
+
+/// A name or an id in the characters that every vendor takes. A model may have made it up, or the
+/// chat may have begun with another backend.
+pub fn portable(name: &str) -> String {
+    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    format!("{plain:_<1.LONGEST_NAME$}")
 }
 
 /// All that a provider is given for one step.

@@ -17,8 +17,18 @@ pub enum Error {
     /// The model takes no images.
     #[error("{0}")]
     Blind(String),
+    /// The model takes tools only through OpenAI's Responses API.
+    #[error("{0}")]
+    NeedsResponses(String),
     #[error(transparent)]
     Store(#[from] aish_store::Error),
+}
+
+impl Error {
+    /// For a request that can safely be made again, and may then work.
+    pub fn passing(message: impl ToString) -> Error {
+        Error::Busy { message: message.to_string(), wait: None }
+    }
 }
 
 impl From<String> for Error {

@@ -10,6 +10,7 @@ pub mod link;
 pub mod local;
 mod mcp;
 pub mod provider;
+mod retry;
 mod serve;
 mod storage;
 mod tools;

@@ -46,11 +46,16 @@ impl Link {
         Ok((link, receiver))
     }
 
-    /// A failure means that `aish` has gone, which the reader sees too.
+    /// If `aish` has gone, the reader sees that.
     pub fn send(&self, message: &FromAgent) {
-        if let Ok(frame) = frame::encode(message) {
-            let _ = lock(&self.shared.socket).write_all(&frame);
+        if let Err(error @ frame::Error::TooLarge(_)) = self.try_send(message) {
+            self.notice(format!("not shown: {error}"));
         }
+    }
+
+    fn try_send(&self, message: &FromAgent) -> std::result::Result<(), frame::Error> {
+        let frame = frame::encode(message)?;
+        Ok(lock(&self.shared.socket).write_all(&frame)?)
     }
 
     /// Shows the next piece of the model's text.
@@ -88,7 +93,7 @@ impl Link {
     /// Asks the user. Without a terminal the answer is no.
     pub async fn confirm(&self, question: impl Into<String>) -> bool {
         let answer = self.exchange(FromAgent::Confirm(question.into())).await;
-        matches!(answer, Some(ToAgent::Confirmed(true)))
+        matches!(answer, Ok(ToAgent::Confirmed(true)))
     }
 
     /// Has `aish` decide on a call, and run it.
@@ -102,8 +107,8 @@ impl Link {
     }
 
     async fn result_of(&self, request: FromAgent) -> Result<ToolResult> {
-        match self.exchange(request).await {
-            Some(ToAgent::Result(result)) => Ok(result),
+        match self.exchange(request).await? {
+            ToAgent::Result(result) => Ok(result),
             _ => Err("the shell gave no result for a call".into()),
         }
     }
@@ -113,11 +118,11 @@ impl Link {
         std::mem::take(&mut lock(&self.shared.steering))
     }
 
-    async fn exchange(&self, request: FromAgent) -> Option<ToAgent> {
+    async fn exchange(&self, request: FromAgent) -> Result<ToAgent> {
         let (waiter, answer) = oneshot::channel();
         *lock(&self.shared.awaited) = Some(waiter);
-        self.send(&request);
-        answer.await.ok()
+        self.try_send(&request).map_err(|error| error.to_string())?;
+        Ok(answer.await.map_err(|_| "the shell gave no answer")?)
     }
 }
 

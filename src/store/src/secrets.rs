@@ -22,7 +22,7 @@ impl Secrets {
     pub fn key(&self, name: &str, variables: Variables) -> Option<String> {
         text_of(variables, name).or_else(|| {
             let (_, value) = self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
-            Some(value.trim().to_owned())
+            Some(value.trim().to_owned()).filter(|key| !key.is_empty())
         })
     }
 

@@ -22,7 +22,7 @@ const CLAUDE: Vendor = Vendor {
     url_variable: "ANTHROPIC_BASE_URL",
     default_url: "https://api.anthropic.com",
     api_path: "/v1",
-    default_model: "claude-sonnet-4-6",
+    default_model: "claude-sonnet-5-6",
     window: 200_000,
     timeout: 90,
 };
@@ -32,8 +32,8 @@ const OPENAI: Vendor = Vendor {
     url_variable: "OPENAI_BASE_URL",
     default_url: "https://api.openai.com/v1",
     api_path: "",
-    default_model: "gpt-5-mini",
-    window: 128_000,
+    default_model: "gpt-6.1-terra",
+    window: 200_000,
     timeout: 90,
 };
 
@@ -85,7 +85,12 @@ impl Vendor {
 
     /// A server of the user's own may need none.
     pub fn needs_key(&self, variables: Variables) -> bool {
-        !self.is_ollama() && self.base_url(variables).starts_with(self.default_url)
+        !self.is_ollama() && self.is_own_server(variables)
+    }
+
+    /// Whether the server is the vendor's, and not one that imitates it.
+    pub fn is_own_server(&self, variables: Variables) -> bool {
+        host_and_port(&self.base_url(variables)) == host_and_port(self.default_url)
     }
 
     fn is_ollama(&self) -> bool {

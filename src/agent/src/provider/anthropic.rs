@@ -1,14 +1,15 @@
 //! Anthropic's Messages API.
 
 use super::events::Event;
-use super::render;
 use super::server::Server;
+use super::{render, text_of};
 use crate::Result;
-use crate::conversation::{Call, Message, Prompt, Reply};
+use crate::conversation::{Call, Message, Prompt, Reply, portable};
 use aish_protocol::{Outcome, ToolSpec, Usage};
 use serde_json::{Value, json};
 
-const MAX_TOKENS: u32 = 8192;
+/// Thinking counts towards it, and some models always think.
+const MAX_TOKENS: u32 = 32_000;
 
 /// Two cache breakpoints are set: one after the tools and instructions, which every chat shares,
 /// and one at the end, from which the next step continues.
@@ -50,9 +51,6 @@ fn tool(spec: &ToolSpec) -> Value {
 }
 
 fn blocks(message: &Message) -> (&'static str, Vec<Value>) {
-    // A blank block of text is refused.
-    let text =
-        |text: &str| (!text.trim().is_empty()).then(|| json!({"type": "text", "text": text}));
     match message {
         Message::User(question) => {
             let images = question.images.iter().map(|image| {
@@ -62,18 +60,15 @@ fn blocks(message: &Message) -> (&'static str, Vec<Value>) {
             });
             ("user", images.chain(text(&render::question(question))).collect())
         }
-        Message::Assistant(reply) => {
-            let calls = reply.calls.iter().map(|call| {
-                let (id, input) = (valid_id(&call.id), call.valid_arguments());
-                json!({"type": "tool_use", "id": id, "name": call.name, "input": input})
-            });
-            let reasoning = reply.reasoning.iter().cloned();
-            ("assistant", reasoning.chain(text(&reply.text)).chain(calls).collect())
+        Message::Assistant(reply) if reply.verbatim.is_empty() => {
+            let calls = reply.calls.iter().map(tool_use);
+            ("assistant", text(&reply.text).into_iter().chain(calls).collect())
         }
+        Message::Assistant(reply) => ("assistant", reply.verbatim.clone()),
         Message::Tool { call_id, result } => {
             let block = json!({
                 "type": "tool_result",
-                "tool_use_id": valid_id(call_id),
+                "tool_use_id": portable(call_id),
                 "content": render::result(result),
                 "is_error": result.outcome != Outcome::Succeeded,
             });
@@ -82,9 +77,14 @@ fn blocks(message: &Message) -> (&'static str, Vec<Value>) {
     }
 }
 
-/// The chat may have begun with another backend, whose ids are freer.
-fn valid_id(id: &str) -> String {
-    id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+/// A blank block of text is refused.
+fn text(text: &str) -> Option<Value> {
+    (!text.trim().is_empty()).then(|| json!({"type": "text", "text": text}))
+}
+
+fn tool_use(call: &Call) -> Value {
+    let (id, name) = (portable(&call.id), portable(&call.name));
+    json!({"type": "tool_use", "id": id, "name": name, "input": call.valid_arguments()})
 }
 
 pub async fn stream(server: &Server, request: &Value, mut show: impl FnMut(&str)) -> Result<Reply> {
@@ -125,7 +125,7 @@ pub async fn stream(server: &Server, request: &Value, mut show: impl FnMut(&str)
 fn extend(block: &mut Value, reply: &mut Reply, delta: &Value) {
     reply.text.push_str(text_of(&delta["text"]));
     let Value::Object(block) = block else { return };
-    for field in ["partial_json", "thinking", "signature"] {
+    for field in ["text", "partial_json", "thinking", "signature"] {
         if let Some(piece) = delta[field].as_str()
             && let Value::String(whole) = block.entry(field).or_insert_with(|| "".into())
         {
@@ -136,16 +136,18 @@ fn extend(block: &mut Value, reply: &mut Reply, delta: &Value) {
 
 fn close(block: Value, reply: &mut Reply) {
     match text_of(&block["type"]) {
-        "tool_use" => reply.calls.push(Call {
-            id: text_of(&block["id"]).into(),
-            name: text_of(&block["name"]).into(),
-            arguments: match text_of(&block["partial_json"]) {
+        "text" => reply.verbatim.extend(text(text_of(&block["text"]))),
+        "thinking" | "redacted_thinking" => reply.verbatim.push(block),
+        "tool_use" => {
+            let arguments = match text_of(&block["partial_json"]) {
                 "" => block["input"].to_string(),
                 streamed => streamed.into(),
-            },
-            signature: None,
-        }),
-        "thinking" | "redacted_thinking" => reply.reasoning.push(block),
+            };
+            let [id, name] = ["id", "name"].map(|field| text_of(&block[field]).into());
+            let call = Call { id, name, arguments, signature: None };
+            reply.verbatim.push(tool_use(&call));
+            reply.calls.push(call);
+        }
         _ => {}
     }
 }
@@ -157,8 +159,4 @@ fn count(usage: &mut Usage, counts: &Value) {
     let uncached = get("input_tokens").saturating_add(get("cache_creation_input_tokens"));
     usage.input = usage.input.max(uncached.saturating_add(usage.cached));
     usage.output = usage.output.max(get("output_tokens"));
-}
-
-fn text_of(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

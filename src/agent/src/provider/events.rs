@@ -36,10 +36,8 @@ impl<'a> Events<'a> {
             return Ok(Some(Event::Done));
         }
         let value = self.server.parse(&data)?;
-        if value["error"].is_null() {
-            return Ok(Some(Event::Data(value)));
-        }
-        Err(match Refusal::in_stream(&value).into_error(self.server) {
+        let Some(refusal) = Refusal::in_stream(&value) else { return Ok(Some(Event::Data(value))) };
+        Err(match refusal.into_error(self.server) {
             error if shown => Error::Failed(error.to_string()),
             error => error,
         })

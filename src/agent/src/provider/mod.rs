@@ -5,15 +5,16 @@ mod events;
 pub mod openai;
 mod refusal;
 pub mod render;
-mod retry;
+pub mod responses;
 pub mod server;
 
-use crate::Result;
 use crate::conversation::{Prompt, Reply};
 use crate::link::Link;
 use crate::local::Local;
-use aish_store::{Backend, Settings};
+use crate::{Error, Result, retry};
+use aish_store::{Backend, Settings, process_variables};
 use server::Server;
+use std::cell::Cell;
 
 pub enum Provider {
     Local(Box<Local>),
@@ -25,6 +26,8 @@ pub struct Remote {
     server: Server,
     model: String,
     window: usize,
+    /// Whether to speak OpenAI's Responses API: to OpenAI itself, and to a server that asks for it.
+    responds: Cell<bool>,
 }
 
 impl Provider {
@@ -38,6 +41,9 @@ impl Provider {
             server: Server::of(vendor, settings, key)?,
             model: settings.model.clone().unwrap_or_else(|| vendor.default_model.into()),
             window: settings.context_window.unwrap_or(vendor.window),
+            responds: Cell::new(
+                settings.backend == Backend::OpenAi && vendor.is_own_server(&process_variables),
+            ),
         }))
     }
 
@@ -89,11 +95,21 @@ impl Provider {
 impl Remote {
     async fn attempt(&self, prompt: &Prompt<'_>, link: &Link) -> Result<Reply> {
         let show = |piece: &str| link.text(piece);
+        let Remote { server, model, .. } = self;
         if self.backend == Backend::Claude {
-            anthropic::stream(&self.server, &anthropic::request(&self.model, prompt), show).await
-        } else {
-            let request = openai::request(&self.model, prompt, self.backend == Backend::Gemini);
-            openai::stream(&self.server, &request, show).await
+            return anthropic::stream(server, &anthropic::request(model, prompt), show).await;
         }
+        if !self.responds.get() {
+            let request = openai::request(model, prompt, self.backend == Backend::Gemini);
+            match openai::stream(server, &request, show).await {
+                Err(Error::NeedsResponses(_)) => self.responds.set(true),
+                result => return result,
+            }
+        }
+        responses::stream(server, &responses::request(model, prompt), show).await
     }
+}
+
+fn text_of(value: &serde_json::Value) -> &str {
+    value.as_str().unwrap_or_default()
 }

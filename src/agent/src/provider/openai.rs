@@ -3,13 +3,16 @@
 use super::events::Event;
 use super::render;
 use super::server::Server;
-use crate::Result;
-use crate::conversation::{Call, Message, Prompt, Reply};
+use crate::conversation::{Call, MOST_CALLS, Message, Prompt, Reply, portable};
+use crate::{Error, Result};
 use aish_protocol::{Question, ToolSpec, Usage};
 use serde_json::{Value, json};
 
 /// What Gemini's documentation says to send for a call that it did not make itself.
 const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
+
+/// Found in the reason for finishing: OpenAI's word, and Gemini's.
+const FILTERED: &[&str] = &["content_filter", "safety", "recitation", "prohibited", "blocklist"];
 
 /// `signed` is for Gemini, which wants a signature on each step's first call.
 pub(super) fn request(model: &str, prompt: &Prompt, signed: bool) -> Value {
@@ -43,10 +46,8 @@ fn user_content(question: &Question) -> Value {
     if question.images.is_empty() {
         return text.into();
     }
-    let images = question.images.iter().map(|image| {
-        let url = format!("data:{};base64,{}", image.media_type, image.base64);
-        json!({"type": "image_url", "image_url": {"url": url}})
-    });
+    let urls = question.images.iter().map(render::data_url);
+    let images = urls.map(|url| json!({"type": "image_url", "image_url": {"url": url}}));
     images.chain([json!({"type": "text", "text": text})]).collect()
 }
 
@@ -58,8 +59,12 @@ fn assistant(reply: &Reply, signed: bool) -> Value {
     if reply.text.is_empty() {
         message["content"] = Value::Null;
     }
+    if let Some(reasoning) = reply.verbatim.first() {
+        message["reasoning_content"] = reasoning.clone();
+    }
     let calls = reply.calls.iter().enumerate().map(|(index, call)| {
-        let function = json!({"name": call.name, "arguments": call.valid_arguments().to_string()});
+        let function =
+            json!({"name": portable(&call.name), "arguments": call.valid_arguments().to_string()});
         let mut entry = json!({"id": call.id, "type": "function", "function": function});
         let foreign = || json!({"google": {"thought_signature": FOREIGN_SIGNATURE}});
         let signature = call.signature.clone().or_else(|| (index == 0).then(foreign));
@@ -86,10 +91,7 @@ pub async fn stream(server: &Server, request: &Value, mut show: impl FnMut(&str)
             Err(error) => return Err(error),
         }
     }
-    match assembly.finish_reason.as_deref() {
-        Some("content_filter") => Err(format!("{} filtered the reply out", server.name).into()),
-        reason => Ok(Reply { truncated: reason == Some("length"), ..assembly.reply }),
-    }
+    assembly.finish(&server.name)
 }
 
 #[derive(Default)]
@@ -97,10 +99,30 @@ struct Assembly {
     reply: Reply,
     /// The server's index for each call.
     indexes: Vec<Option<u64>>,
+    /// DeepSeek's models and their like refuse a call that comes back without it.
+    reasoning: String,
     finish_reason: Option<String>,
 }
 
 impl Assembly {
+    fn finish(self, server: &str) -> Result<Reply> {
+        let reason = self.finish_reason.unwrap_or_default().to_lowercase();
+        if FILTERED.iter().any(|word| reason.contains(word)) {
+            return Err(format!("{server} filtered the reply out ({reason})").into());
+        }
+        // Gemini sends no call that it could not parse itself. Another try usually gives one.
+        if reason.contains("malformed_function_call") || reason == "error" {
+            let message = format!("{server} could not finish the reply ({reason})");
+            return Err(if self.reply.text.is_empty() {
+                Error::passing(message)
+            } else {
+                message.into()
+            });
+        }
+        let verbatim = Vec::from_iter((!self.reasoning.is_empty()).then(|| self.reasoning.into()));
+        Ok(Reply { truncated: reason == "length", verbatim, ..self.reply })
+    }
+
     fn add(&mut self, chunk: &Value, show: &mut impl FnMut(&str)) {
         if let usage @ Value::Object(_) = &chunk["usage"] {
             let count = |value: &Value| value.as_u64().unwrap_or(0);
@@ -117,8 +139,11 @@ impl Assembly {
             self.reply.text.push_str(piece);
             show(piece);
         }
+        self.reasoning.extend(nonempty(&delta["reasoning_content"]));
         for part in delta["tool_calls"].as_array().into_iter().flatten() {
-            self.add_to_call(part);
+            if self.reply.calls.len() <= MOST_CALLS {
+                self.add_to_call(part);
+            }
         }
         if let Some(reason) = nonempty(&choice["finish_reason"]).or(whole.map(|_| "stop")) {
             self.finish_reason = Some(reason.into());

@@ -2,13 +2,14 @@
 
 use super::server::Server;
 use crate::Error;
+use crate::retry::{retry_after, seconds};
 use reqwest::Response;
-use reqwest::header::HeaderMap;
 use serde_json::Value;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-/// OpenAI's code, Anthropic's type and message, and the name of Gemini's daily quotas.
-const SPENT: &[&str] = &["insufficient_quota", "billing_error", "credit balance", "perday"];
+/// OpenAI's code; Anthropic's type, message and code; and the name of Gemini's daily quotas.
+const SPENT: &[&str] =
+    &["insufficient_quota", "billing_error", "credit balance", "spend_limit_reached", "perday"];
 
 /// Gemini answers a bad key with a 400.
 const BAD_KEY: &[&str] = &["api_key_invalid", "api key not valid", "pass a valid api key"];
@@ -16,9 +17,12 @@ const BAD_KEY: &[&str] = &["api_key_invalid", "api key not valid", "pass a valid
 /// OpenAI, vLLM, llama.cpp, Anthropic and Gemini, in that order.
 const TOO_LONG: &[&str] = &[
     "context_length_exceeded",
+    // A 429 that no wait would cure: one request is over the account's tokens a minute.
+    "request too large for",
     "maximum context length",
     "exceed_context_size",
     "prompt is too long",
+    "exceed context limit",
     "exceeds the maximum number of tokens",
 ];
 
@@ -34,6 +38,8 @@ pub struct Refusal {
     /// The whole error in lower case, since each vendor keeps its code in a place of its own.
     details: String,
     wait: Option<Duration>,
+    /// The server's own word on that, which OpenAI and Anthropic may give.
+    should_retry: Option<bool>,
 }
 
 impl Refusal {
@@ -46,18 +52,26 @@ impl Refusal {
         });
         let mut refusal = Refusal::new(status.as_u16(), &body);
         refusal.wait = retry_after(response.headers()).or(refusal.wait);
+        let advice = response.headers().get("x-should-retry");
+        refusal.should_retry = advice.and_then(|advice| advice.to_str().ok()?.parse().ok());
         refusal
     }
 
-    /// An error that follows a 200, and so has no status of its own.
-    pub fn in_stream(event: &Value) -> Refusal {
-        let status = match event["error"]["type"].as_str() {
-            Some("overloaded_error") => 529,
-            Some("api_error" | "server_error") => 500,
-            Some("rate_limit_error") => 429,
-            _ => event["error"]["code"].as_u64().and_then(|n| n.try_into().ok()).unwrap_or(400),
-        };
-        Refusal::new(status, event)
+    /// The error that an event tells of, if any. It follows a 200, and so has no status of its own.
+    pub fn in_stream(event: &Value) -> Option<Refusal> {
+        let bare = Some(event).filter(|event| event["type"] == "error");
+        let nested = [&event["error"], &event["response"]["error"]];
+        let error = nested.into_iter().find(|error| !error.is_null()).or(bare)?;
+        let named =
+            [&error["type"], &error["code"]].into_iter().find_map(|name| match name.as_str()? {
+                "overloaded_error" | "server_is_overloaded" => Some(529),
+                "timeout_error" => Some(504),
+                "api_error" | "server_error" => Some(500),
+                "rate_limit_error" | "rate_limit_exceeded" => Some(429),
+                _ => None,
+            });
+        let numbered = error["code"].as_u64().and_then(|code| code.try_into().ok());
+        Some(Refusal::new(named.or(numbered).unwrap_or(400), error))
     }
 
     fn new(status: u16, body: &Value) -> Refusal {
@@ -73,6 +87,7 @@ impl Refusal {
             message: words.join(" ").chars().take(MESSAGE_LIMIT).collect(),
             details: body.to_string().to_lowercase(),
             wait: details.find_map(|d| seconds(d["retryDelay"].as_str()?.trim_end_matches('s'))),
+            should_retry: None,
         }
     }
 
@@ -80,6 +95,9 @@ impl Refusal {
         let mentions = |signs: &[&str]| signs.iter().any(|sign| self.details.contains(sign));
         let describe =
             |what: &str| format!("{} {what} (HTTP {}): {}", server.name, self.status, self.message);
+        let is_passing =
+            self.should_retry.unwrap_or(matches!(self.status, 408 | 409 | 429 | 500 | 502..));
+        let busy = |what| Error::Busy { message: describe(what), wait: self.wait };
         match (self.status, server.key_name) {
             (status, _) if status == 402 || mentions(SPENT) => {
                 describe("says that your quota is spent").into()
@@ -91,24 +109,13 @@ impl Refusal {
                 Error::TooLong(describe("finds the chat too long"))
             }
             _ if mentions(BLIND) => Error::Blind(describe("takes no images")),
-            (429, _) => Error::Busy { message: describe("is limiting the rate"), wait: self.wait },
-            (408 | 500 | 502.., _) => Error::Busy { message: describe("failed"), wait: self.wait },
+            (400 | 404, _) if mentions(&["v1/responses"]) => {
+                Error::NeedsResponses(describe("refused the request"))
+            }
+            (429, _) if is_passing => busy("is limiting the rate"),
+            _ if is_passing => busy("failed"),
             (404, _) => describe("has no such model or path; :model lists the models").into(),
             _ => describe("refused the request").into(),
         }
     }
-}
-
-/// `Retry-After` is a number of seconds or a date. OpenAI adds a finer header of its own.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name| headers.get(name)?.to_str().ok();
-    let finer = header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000);
-    finer.or_else(|| seconds(header("retry-after")?)).or_else(|| {
-        let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
-        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
-    })
-}
-
-fn seconds(text: &str) -> Option<Duration> {
-    Duration::try_from_secs_f64(text.trim().parse().ok()?).ok()
 }

@@ -1,7 +1,7 @@
 //! Questions and results, as the text that a model reads.
 
 use crate::conversation::Prompt;
-use aish_protocol::{Context, Question, ToolResult};
+use aish_protocol::{Context, Image, Question, ToolResult};
 use std::fmt::Write;
 
 const UNTRUSTED: &str = "untrusted-data";
@@ -27,6 +27,10 @@ pub fn result(result: &ToolResult) -> String {
         (false, true) => untrusted("tool", &result.output),
         (false, false) => format!("{}\n{}", untrusted("tool", &result.output), result.remark),
     }
+}
+
+pub fn data_url(image: &Image) -> String {
+    format!("data:{};base64,{}", image.media_type, image.base64)
 }
 
 fn context(context: &Context) -> String {

@@ -80,9 +80,13 @@ impl Server {
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response> {
-        let mut response = request.send().await.map_err(|error| match error.is_connect() {
-            true => format!("cannot reach {}: {}", self.name, http::cause(&error)).into(),
-            false => self.broken(&error),
+        let mut response = request.send().await.map_err(|error| match error {
+            _ if error.is_connect() => {
+                format!("cannot reach {}: {}", self.name, http::cause(&error)).into()
+            }
+            _ if error.is_timeout() => self.broken(&error),
+            // A kept connection may have been closed just as the request went out.
+            _ => Error::passing(self.broken(&error)),
         })?;
         if response.status().is_success() {
             return Ok(response);

@@ -1,7 +1,7 @@
 //! One step: a request that fits the model's window, and the reply to it.
 
 use super::{Loop, window};
-use crate::conversation::{Call, Message, Prompt, Reply};
+use crate::conversation::{MOST_CALLS, Message, Prompt, Reply, unsign};
 use crate::link::Link;
 use crate::{Error, Result};
 use aish_protocol::{FromAgent, Step};
@@ -19,6 +19,9 @@ impl Loop<'_, '_> {
     pub(super) async fn step(&mut self, must_answer: bool) -> Result<(Reply, Option<String>)> {
         let began = Instant::now();
         let mut reply = self.fitted_reply(must_answer).await?;
+        if reply.calls.len() > MOST_CALLS {
+            return Err(format!("the model made over {MOST_CALLS} calls in one reply").into());
+        }
         (reply.model, reply.milliseconds) =
             (self.provider.name(), began.elapsed().as_millis() as u64);
         reply.gave_up |= reply.text.trim_start_matches([' ', '\n', '*']).starts_with(GAVE_UP);
@@ -27,7 +30,7 @@ impl Loop<'_, '_> {
             reply.text = self.limits.summary();
             self.speaking_link().text(&reply.text);
         }
-        self.give_unique_ids(&mut reply.calls);
+        self.give_unique_ids(&mut reply);
         self.limits.count_step();
         let objection = self.show(&reply);
         if reply.calls.is_empty() && reply.text.trim().is_empty() {
@@ -117,20 +120,22 @@ impl Loop<'_, '_> {
                 dropped_from = Some(index);
             }
         }
+        unsign(&mut self.chat.messages);
         matches!(error, Error::Blind(_)) && dropped_from.is_some_and(|index| index < self.start)
     }
 
     /// Some servers give no ids, or the same one every time. Others refuse a chat that has those.
-    fn give_unique_ids(&self, calls: &mut [Call]) {
+    fn give_unique_ids(&self, reply: &mut Reply) {
         let earlier = self.chat.messages.iter().filter_map(|message| match message {
             Message::Tool { call_id, .. } => Some(call_id.clone()),
             _ => None,
         });
         let mut used: HashSet<_> = earlier.chain([String::new()]).collect();
         let mut number = used.len();
-        for call in calls {
+        for call in &mut reply.calls {
             while !used.insert(call.id.clone()) {
                 (call.id, number) = (format!("call{number:05}"), number + 1);
+                reply.verbatim.clear();
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use crate::link::Link;
 use crate::{Error, Result};
-use std::time::Duration;
+use reqwest::header::HeaderMap;
+use std::time::{Duration, SystemTime};
 
 const RETRIES: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -26,4 +27,18 @@ pub async fn patiently<T>(link: &Link, attempt: impl AsyncFn() -> Result<T>) -> 
         tokio::time::sleep(wait).await;
     }
     attempt().await
+}
+
+/// `Retry-After` is a number of seconds or a date. OpenAI adds a finer header of its own.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| headers.get(name)?.to_str().ok();
+    let finer = header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000);
+    finer.or_else(|| seconds(header("retry-after")?)).or_else(|| {
+        let date = httpdate::parse_http_date(header("retry-after")?).ok()?;
+        Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+    })
+}
+
+pub fn seconds(text: &str) -> Option<Duration> {
+    Duration::try_from_secs_f64(text.trim().parse().ok()?).ok()
 }
