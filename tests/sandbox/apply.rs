@@ -135,3 +135,11 @@ fn a_kill_during_apply_is_finished_or_rolled_back_by_the_next_start() {
     );
     assert_eq!(machine.sh("aish :undo >/dev/null; ls -A | wc -l; sort -u *"), "400\nold\n");
 }
+
+#[test]
+fn a_sparse_file_stays_sparse() {
+    let machine = Machine::new();
+    let make = "truncate -s 8M $f; echo middle >>$f; truncate -s 16M $f";
+    machine.ask("yolo", [run(&format!("f=disk.img; {make}"))]);
+    machine.sh(&format!("f=$TOP/same; {make}; cmp $f disk.img; (($(stat -c %b disk.img) < 4096))"));
+}

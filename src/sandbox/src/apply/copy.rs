@@ -5,10 +5,11 @@ use crate::preview::{Change, FileKind, Node};
 use nix::fcntl::AT_FDCWD;
 use nix::sys::stat::{Mode, UtimensatFlags, utimensat};
 use nix::sys::time::TimeSpec;
+use nix::unistd::{Whence, lseek};
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, lchown, symlink};
 use std::path::{Path, PathBuf};
@@ -61,7 +62,7 @@ fn copy(from: &Path, node: &Node, to: &Path, flush: bool) -> io::Result<()> {
         FileKind::File => {
             let mut original = with_reading(from, node, || File::open(from))?;
             let mut copy = File::options().write(true).create_new(true).mode(0o600).open(to)?;
-            io::copy(&mut original, &mut copy)?;
+            copy_data(&mut original, &mut copy)?;
             if flush {
                 copy.sync_all()?;
             }
@@ -71,6 +72,21 @@ fn copy(from: &Path, node: &Node, to: &Path, flush: bool) -> io::Result<()> {
         FileKind::Folder | FileKind::Special => return Ok(()),
     }
     dress(to, node, from)
+}
+
+/// Leaves holes as holes: a new disk image could otherwise fill the disk.
+fn copy_data(original: &mut File, copy: &mut File) -> io::Result<()> {
+    let mut end = 0;
+    loop {
+        let start = match lseek(&*original, end, Whence::SeekData) {
+            Err(nix::Error::ENXIO) => return copy.set_len(original.metadata()?.len()),
+            found => found?,
+        };
+        end = lseek(&*original, start, Whence::SeekHole)?;
+        lseek(&*original, start, Whence::SeekSet)?;
+        lseek(&*copy, start, Whence::SeekSet)?;
+        io::copy(&mut original.take((end - start) as u64), copy)?;
+    }
 }
 
 /// Flushes a folder's entries, or with `everything` its whole file system.
