@@ -2,7 +2,7 @@
 
 use crate::fixture::*;
 use aish_testkit::model_server::{Step, call, say};
-use aish_testkit::web_server::{Response, WebServer};
+use aish_testkit::web_server::Response;
 use serde_json::json;
 
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\nnot much of a picture";
@@ -102,24 +102,4 @@ fn read_pdf_numbers_the_pages_and_stays_in_the_sandbox() {
         .for_each(|part| assert_has(&results[0], part));
     assert_has(&results[1], "not a readable PDF");
     assert_lacks(&results[2], "Private");
-}
-
-#[test]
-fn web_search_echoes_its_query_and_uses_searxng() {
-    let hits = json!({"results": [{"title": "Herons", "url": "https://birds.example/", "content": "Tall."}]});
-    let engine = WebServer::start(move |_| Response::json(200, &hits));
-    let user = User::new([call("web_search", json!({"query": "grey heron"})), say("Tall.")]);
-    let user = user.with("SEARXNG_URL", &engine.url());
-    user.ask("look it up").answered("Tall.").told("web_search grey heron");
-    assert_eq!(engine.received()[0].path, "/search?q=grey+heron&format=json");
-    assert_has(&user.result(), "Herons\nhttps://birds.example/\nTall.");
-}
-
-#[test]
-fn read_url_refuses_a_private_address_even_in_yolo_mode() {
-    let private = WebServer::start(|_| Response::new(200, "text/plain", "private"));
-    let user = User::new([call("read_url", json!({"url": private.url()})), say("No.")])
-        .with("AISH_MODE", "yolo");
-    user.ask(&format!("read {}", private.url())).told("not a public address");
-    assert!(private.received().is_empty());
 }

@@ -12,3 +12,4 @@ mod memory;
 mod refusals;
 mod turns;
 mod vendors;
+mod web;

@@ -94,3 +94,13 @@ fn the_active_goal_is_in_every_turn() {
     user.ask("what next");
     assert_lacks(&user.sent(), "ship version two");
 }
+
+#[test]
+fn a_recalled_line_is_redacted_before_it_is_cut() {
+    let secret = "wren".repeat(50);
+    let user = User::new([call("recall", json!({"query": "heron"})), say("Found.")]);
+    let user = user.with("MY_TOKEN", &secret);
+    user.run(&[":memory", "add", "bird", &format!("heron {} {secret}", "x".repeat(300))]);
+    user.ask("find it").answered("Found.");
+    assert_has(&user.result(), "x [redacted]");
+}

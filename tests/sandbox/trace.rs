@@ -69,3 +69,25 @@ fn an_explicit_descriptor_is_taken_and_not_passed_on() {
         "descriptor 9 is not open for writing",
     );
 }
+
+#[test]
+fn the_report_of_time_is_no_trace_but_a_trace_under_time_is() {
+    let machine = Machine::new();
+    for timed in ["-o out aish", "--output=out timeout 60 aish", "-ao $PWD/out aish"] {
+        let script = format!("rm -f out; /usr/bin/time -f report {timed} -c true; cat out");
+        assert_eq!(machine.sh(&script), "report\n", "{timed}");
+    }
+    machine.sh("/usr/bin/time -o out aish -c ': trace' 3>$TOP/trace");
+    machine.sh("sh -c 'timeout 60 aish -c : 3>>$1; :' sh $TOP/trace");
+    assert_eq!(column(&machine.records("trace"), "cmd"), [": trace", ":"]);
+}
+
+#[test]
+fn secrets_stay_out_of_the_trace() {
+    let mut machine = Machine::new();
+    machine.set("DEPLOY_TOKEN", "wren-and-robin");
+    machine.sh("aish -c \": $DEPLOY_TOKEN db://me:pass1@host\" 3>$TOP/own");
+    assert_eq!(column(&machine.records("own"), "cmd"), [": [redacted] db://me:[redacted]@host"]);
+    let trace = machine.ask("normal", [run("echo wren-and-robin")]).trace;
+    assert_eq!(column(&trace, "cmd"), ["echo [redacted]"]);
+}

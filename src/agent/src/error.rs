@@ -20,6 +20,9 @@ pub enum Error {
     /// The model takes tools only through OpenAI's Responses API.
     #[error("{0}")]
     NeedsResponses(String),
+    /// The hub does not give this model out. It may give another.
+    #[error("{0}")]
+    Unavailable(String),
     #[error(transparent)]
     Store(#[from] aish_store::Error),
 }

@@ -5,7 +5,7 @@ use reqwest::{Client, ClientBuilder, Response, Url};
 use std::time::Duration;
 
 /// A builder with TLS on the system's roots, and the proxies of the environment.
-pub fn builder() -> ClientBuilder {
+fn builder() -> ClientBuilder {
     // Installing fails only when it is done already. `ring` builds far faster than the alternative.
     #[allow(deprecated)]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -27,6 +27,12 @@ pub fn builder_for(url: &Url) -> ClientBuilder {
         _ if aish_store::is_on_this_machine(url.as_str()) => builder().no_proxy(),
         _ => builder(),
     }
+}
+
+/// Parses the value of a setting. The error leaves it out, since it may hold a password.
+pub fn address(text: &str, setting: &str) -> Result<Url> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    Ok(url.ok_or_else(|| format!("{setting} is not an http(s) address"))?)
 }
 
 pub fn build(builder: ClientBuilder) -> Result<Client> {

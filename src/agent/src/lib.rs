@@ -1,5 +1,6 @@
 //! The conversation with a model. This crate proposes; `aish` decides, and runs the commands.
 
+mod apart;
 mod chat;
 mod commands;
 pub mod conversation;
@@ -16,5 +17,6 @@ mod storage;
 mod tools;
 pub mod turn;
 
+use apart::apart;
 pub use error::{Error, Result};
 pub use serve::serve;

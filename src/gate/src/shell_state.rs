@@ -2,7 +2,7 @@
 
 use crate::Redactor;
 use crate::reading::Surroundings;
-use crate::redact::is_secret_variable;
+use crate::redact::{inherited_secrets, is_secret_variable};
 use aish_sandbox::{Kernel, Places, Sandbox};
 use aish_shell::Shell;
 use aish_store::{Home, Secrets};
@@ -12,12 +12,12 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-fn variable(shell: &Shell, name: &str) -> Option<OsString> {
-    shell.var(name).map(|value| OsString::from_vec(value.into_owned()))
+pub fn variables(shell: &Shell) -> impl Fn(&str) -> Option<OsString> {
+    |name| shell.var(name).map(|value| OsString::from_vec(value.into_owned()))
 }
 
 pub fn home(shell: &Shell) -> Result<Home, String> {
-    Home::locate(&|name| variable(shell, name)).map_err(|error| error.to_string())
+    Home::locate(&variables(shell)).map_err(|error| error.to_string())
 }
 
 /// The sandbox whose working root is the shell's directory.
@@ -26,19 +26,18 @@ pub fn sandbox(shell: &Shell) -> Sandbox {
 }
 
 pub fn sandbox_at(shell: &Shell, root: &Path) -> Sandbox {
-    let mut sandbox =
-        Sandbox::new(Kernel::detect(), Places::locate(&|name| variable(shell, name)), root);
+    let mut sandbox = Sandbox::new(Kernel::detect(), Places::locate(&variables(shell)), root);
     sandbox.guarded.extend(crate::trace::file());
     sandbox
 }
 
-/// Resolves a path that a model wrote.
-pub fn locate(shell: &Shell, path: &str) -> PathBuf {
-    let in_home =
-        ["~", "$HOME", "${HOME}"].iter().find_map(|home| Path::new(path).strip_prefix(home).ok());
+/// Resolves a path that a model or a setting gave, which no shell has expanded.
+pub fn locate(shell: &Shell, path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| path.strip_prefix(home).ok());
     let expanded =
-        in_home.zip(variable(shell, "HOME")).map(|(rest, home)| Path::new(&home).join(rest));
-    aish_sandbox::resolve(&shell.directory().join(expanded.as_deref().unwrap_or(Path::new(path))))
+        in_home.zip(variables(shell)("HOME")).map(|(rest, home)| Path::new(&home).join(rest));
+    aish_sandbox::resolve(&shell.directory().join(expanded.as_deref().unwrap_or(path)))
 }
 
 impl Redactor {
@@ -48,12 +47,9 @@ impl Redactor {
         let own = names
             .flat_map(|name| shell.array(name))
             .map(|value| String::from_utf8_lossy(&value).into_owned());
-        let inherited = std::env::vars_os().filter(|(name, _)| is_secret_variable(name.as_bytes()));
         let stored = home(shell).ok().and_then(|home| Secrets::load(&home).ok());
         let stored = stored.iter().flat_map(Secrets::values).map(String::from);
-        Redactor::of_values(
-            own.chain(inherited.map(|(_, value)| value.to_string_lossy().into())).chain(stored),
-        )
+        Redactor::of_values(own.chain(inherited_secrets()).chain(stored))
     }
 }
 

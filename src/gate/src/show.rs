@@ -1,4 +1,4 @@
-//! What the gate tells the user. It all goes to stderr, and untrusted parts arrive escaped.
+//! What the gate tells the user. Untrusted parts arrive escaped.
 
 use crate::escape;
 use nu_ansi_term::Style;
@@ -26,7 +26,7 @@ impl Paint {
     }
 }
 
-/// Writes lines that are already escaped.
+/// Writes lines that are already escaped to stderr, where all of a turn goes but its answer.
 pub fn say(lines: &str) {
     let _ = aish_sys::fd::write_all(2, format!("{lines}\n").as_bytes());
 }
@@ -34,6 +34,11 @@ pub fn say(lines: &str) {
 /// Writes one indented line of any text.
 pub fn note(text: &str) {
     say(&format!("  {}", escape::line(text.as_bytes())));
+}
+
+/// Writes one line of any text to stdout, as a `:command`'s output.
+pub fn print_line(text: &str) {
+    let _ = aish_sys::fd::write_all(1, (escape::line(text.as_bytes()) + "\n").as_bytes());
 }
 
 pub fn complain(text: impl ToString) {

@@ -11,6 +11,7 @@ const HOME_SECRETS: &[&str] = &[
     ".docker/config.json", ".netrc", ".pgpass", ".npmrc", ".pypirc", ".git-credentials",
     ".config/git/credentials", ".cargo/credentials", ".cargo/credentials.toml", ".password-store",
     ".local/share/keyrings", ".vault-token", ".my.cnf", ".aish",
+    ".cache/huggingface/token", ".cache/huggingface/stored_tokens",
     ".bash_history", ".zsh_history", ".zhistory", ".sh_history", ".ash_history", ".history",
     ".local/share/fish/fish_history", ".local/share/atuin", ".python_history",
     ".node_repl_history", ".psql_history", ".mysql_history", ".sqlite_history",

@@ -173,7 +173,7 @@ impl Database {
         self.connection.execute("DELETE FROM route_choices WHERE instr(line, ?)", [needle])?;
         let count =
             self.connection.execute("DELETE FROM history WHERE instr(command, ?)", [needle])?;
-        self.fold_log().map(|()| count)
+        self.empty_log().map(|()| count)
     }
 
     /// Moves the log into the database, and empties it.

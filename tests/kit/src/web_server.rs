@@ -82,8 +82,15 @@ pub struct WebServer {
 }
 
 impl WebServer {
-    pub fn start(mut respond: impl FnMut(&Received) -> Response + Send + 'static) -> WebServer {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    pub fn start(respond: impl FnMut(&Received) -> Response + Send + 'static) -> WebServer {
+        WebServer::start_at("127.0.0.1", respond)
+    }
+
+    pub fn start_at(
+        host: &str,
+        mut respond: impl FnMut(&Received) -> Response + Send + 'static,
+    ) -> WebServer {
+        let listener = TcpListener::bind((host, 0)).unwrap();
         let server =
             WebServer { address: listener.local_addr().unwrap(), received: Arc::default() };
         let received = server.received.clone();

@@ -43,7 +43,8 @@ pub async fn import(home: &Home, link: &Link, source: &str, directory: &str) -> 
 async fn clone(url: &str, scratch: &Path) -> Result<PathBuf> {
     let mut git = Command::new("git");
     git.args(["-c", "protocol.ext.allow=never", "clone", "--quiet", "--depth=1", "--", url])
-        .env("GIT_TERMINAL_PROMPT", "0")
+        // A question on the terminal would stop this whole process group.
+        .envs([("GIT_TERMINAL_PROMPT", "0"), ("SSH_ASKPASS_REQUIRE", "force")])
         .current_dir(scratch)
         .stdin(Stdio::null())
         .kill_on_drop(true);

@@ -44,9 +44,10 @@ pub async fn search(database: &Database, link: &Link, query: &str) -> Result<Lin
     match query {
         "" => Err(misuse(":search WORDS | --index")),
         "--index" => index(database, link).await,
-        _ => Some(recall::search(database, query).await?)
-            .filter(|lines| !lines.is_empty())
-            .ok_or_else(|| "nothing matches".into()),
+        _ => match &recall::search(database, query).await?[..] {
+            [] => Err("nothing matches".into()),
+            hits => Ok(hits.iter().map(|hit| recall::shortened(hit)).collect()),
+        },
     }
 }
 

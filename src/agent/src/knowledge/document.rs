@@ -1,12 +1,12 @@
 //! Markdown files that begin with a YAML header: skills, tools and rules.
 
+use crate::conversation::LONGEST_NAME;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 const LARGEST: u64 = 1 << 20;
-const LONGEST_NAME: usize = 64;
 
 /// What a folder held. A broken file does not keep the rest from loading.
 pub struct Loaded<T> {

@@ -1,5 +1,6 @@
 //! What the user has taught the agent: the files in `AISH_HOME`, and those of a trusted directory.
 
+mod action;
 pub mod briefing;
 pub mod document;
 pub mod files;

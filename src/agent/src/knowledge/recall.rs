@@ -4,12 +4,12 @@ use crate::{Result, local};
 use aish_store::{Database, Direction};
 
 const HITS: u32 = 10;
-const SHOWN_LENGTH: usize = 400;
+const SHOWN_LENGTH: usize = 420;
 
 /// How many new entries are embedded at a time. A search waits for one batch at most.
 const BATCH: u32 = 64;
 
-/// One line for each hit, best first.
+/// One line for each hit, best first. Each is whole, so that it can be redacted before it is cut.
 pub async fn search(database: &Database, query: &str) -> Result<Vec<String>> {
     database.forget_expired()?;
     database.index_history()?;
@@ -17,11 +17,15 @@ pub async fn search(database: &Database, query: &str) -> Result<Vec<String>> {
     if meaning.is_some() {
         embed_batch(database, Direction::Newer).await?;
     }
-    let hits = database.search(query, meaning.as_deref(), HITS)?.into_iter().map(|hit| {
-        let text: String = hit.text.chars().take(SHOWN_LENGTH).collect();
-        format!("{:<10}  {:<9} {}", hit.day, hit.origin, text.replace('\n', " ⏎ "))
-    });
+    let hits = database
+        .search(query, meaning.as_deref(), HITS)?
+        .into_iter()
+        .map(|hit| format!("{:<10}  {:<9} {}", hit.day, hit.origin, hit.text.replace('\n', " ⏎ ")));
     Ok(hits.collect())
+}
+
+pub fn shortened(line: &str) -> String {
+    line.chars().take(SHOWN_LENGTH).collect()
 }
 
 /// Embeds the next entries that lack it, and says how many there were.

@@ -4,25 +4,33 @@ use super::config::Entry;
 use crate::http;
 use aish_protocol::{Outcome, ToolResult};
 use reqwest::Url;
-use rmcp::model::{CallToolRequestParams, CallToolResult, Tool};
-use rmcp::service::{RoleClient, RunningService};
+use rmcp::ServiceError;
+use rmcp::model::{CallToolRequestParams, CallToolResult, ProtocolVersion, Tool};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService,
+};
 use rmcp::transport::streamable_http_client::{
     StreamableHttpClientTransport, StreamableHttpClientTransportConfig,
 };
-use rmcp::{ServiceError, ServiceExt};
 use serde_json::{Map, Value};
 use std::error::Error;
 use std::ffi::OsString;
 use std::process::Stdio;
 use std::time::Duration;
-use tokio::process::{Child, Command};
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::timeout;
 
 type Service = RunningService<RoleClient, ()>;
+type Fault = Box<dyn Error + Send + Sync>;
 
 /// `npx` may first have to download the server.
 const START_LIMIT: Duration = Duration::from_secs(120);
 const CALL_LIMIT: Duration = Duration::from_secs(60);
+
+/// How much of a server's standard error is kept, and how long its end is waited for.
+const LOG_BYTES: usize = 4096;
+const LOG_WAIT: Duration = Duration::from_millis(500);
 
 pub struct Connection {
     service: Box<Service>,
@@ -33,10 +41,18 @@ pub struct Connection {
 impl Connection {
     pub async fn open(entry: Entry) -> Result<(Connection, Vec<Tool>), String> {
         let open = async {
-            let connection =
-                if entry.url.is_empty() { spawn(&entry).await } else { dial(&entry).await }?;
+            // Probing for the newer start would stall on an old server that ignores the probe.
+            let connection = match connect(&entry, ClientLifecycleMode::Initialize).await {
+                Err(fault) if is_refusal(&fault) => {
+                    let preferred_versions = vec![ProtocolVersion::LATEST];
+                    let newer =
+                        connect(&entry, ClientLifecycleMode::Discover { preferred_versions });
+                    newer.await.map_err(|_| fault)?
+                }
+                other => other?,
+            };
             let tools = connection.service.list_all_tools().await?;
-            Ok::<_, Box<dyn Error + Send + Sync>>((connection, tools))
+            Ok::<_, Fault>((connection, tools))
         };
         let limit = limit("MCP_TIMEOUT", START_LIMIT);
         let opened = timeout(limit, open).await.map_err(|_| silent_for(limit))?;
@@ -80,7 +96,17 @@ fn silent_for(limit: Duration) -> String {
     format!("no answer in {} s", limit.as_secs_f64())
 }
 
-async fn spawn(entry: &Entry) -> Result<Connection, Box<dyn Error + Send + Sync>> {
+/// A server that speaks only the 2026-07-28 protocol or a later one has no `initialize`.
+fn is_refusal(fault: &Fault) -> bool {
+    use ClientInitializeError::{JsonRpcError, TransportError};
+    matches!(fault.downcast_ref(), Some(JsonRpcError(_) | TransportError { .. }))
+}
+
+async fn connect(entry: &Entry, start: ClientLifecycleMode) -> Result<Connection, Fault> {
+    if entry.url.is_empty() { spawn(entry, start).await } else { dial(entry, start).await }
+}
+
+async fn spawn(entry: &Entry, start: ClientLifecycleMode) -> Result<Connection, Fault> {
     // A server that needs a secret is given it by name, in its `env`.
     let is_shared =
         |(name, _): &(OsString, OsString)| !aish_store::is_secret_variable(name.as_encoded_bytes());
@@ -92,14 +118,34 @@ async fn spawn(entry: &Entry) -> Result<Connection, Box<dyn Error + Send + Sync>
         .current_dir(&entry.directory)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
         .kill_on_drop(true)
         .spawn()
         .map_err(|error| format!("cannot run {}: {error}", entry.command))?;
     let pipes = child.stdout.take().zip(child.stdin.take()).ok_or("it has no pipes")?;
-    Ok(Connection { service: Box::new(().serve(pipes).await?), _child: Some(child) })
+    let log = tokio::spawn(last_words(child.stderr.take().ok_or("it has no pipes")?));
+    match ().serve_with_lifecycle(pipes, start).await {
+        Ok(service) => Ok(Connection { service: Box::new(service), _child: Some(child) }),
+        Err(refusal @ ClientInitializeError::JsonRpcError(_)) => Err(refusal.into()),
+        Err(error) => Err(match timeout(LOG_WAIT, log).await {
+            Ok(Ok(words)) if !words.is_empty() => format!("it exited, saying: {words}").into(),
+            _ => http::cause(&error).into(),
+        }),
+    }
 }
 
-async fn dial(entry: &Entry) -> Result<Connection, Box<dyn Error + Send + Sync>> {
+/// Reads a server's log for as long as it is written, and gives its last lines.
+async fn last_words(mut log: ChildStderr) -> String {
+    let mut kept = Vec::with_capacity(2 * LOG_BYTES);
+    while let Ok(1..) = log.read_buf(&mut kept).await {
+        kept.drain(..kept.len().saturating_sub(LOG_BYTES));
+    }
+    let kept = String::from_utf8_lossy(&kept);
+    let lines = Vec::from_iter(kept.lines().map(str::trim).filter(|line| !line.is_empty()));
+    lines[lines.len().saturating_sub(3)..].join(" / ")
+}
+
+async fn dial(entry: &Entry, start: ClientLifecycleMode) -> Result<Connection, Fault> {
     let builder =
         http::builder_for(&Url::parse(&entry.url)?).redirect(reqwest::redirect::Policy::none());
     let mut config = StreamableHttpClientTransportConfig::with_uri(entry.url.as_str());
@@ -107,7 +153,10 @@ async fn dial(entry: &Entry) -> Result<Connection, Box<dyn Error + Send + Sync>>
         config.custom_headers.insert(name.parse()?, value.parse()?);
     }
     let transport = StreamableHttpClientTransport::with_client(builder.build()?, config);
-    Ok(Connection { service: Box::new(().serve(transport).await?), _child: None })
+    Ok(Connection {
+        service: Box::new(().serve_with_lifecycle(transport, start).await?),
+        _child: None,
+    })
 }
 
 fn convert(result: CallToolResult) -> ToolResult {

@@ -2,14 +2,15 @@
 
 mod config;
 mod connection;
+mod offer;
 
 use crate::Result;
 use crate::link::Link;
 use aish_protocol::{ToolCall, ToolResult, ToolSpec};
 use config::Entry;
 use connection::Connection;
+use offer::{full_name, is_read_only, spec};
 use rmcp::model::Tool;
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -18,9 +19,6 @@ use tokio::time::{Instant, timeout_at};
 
 /// How long a turn waits for a new server. A slower one joins a later turn.
 const START_WAIT: Duration = Duration::from_secs(10);
-
-/// The longest name of a tool that every vendor takes.
-const LONGEST_NAME: usize = 64;
 
 enum State {
     Starting {
@@ -126,19 +124,11 @@ impl Servers {
     }
 
     pub fn specs(&self) -> impl Iterator<Item = ToolSpec> {
-        self.tools().map(|(name, _, tool)| {
-            let mut schema = (*tool.input_schema).clone();
-            schema.remove("$schema");
-            schema.insert("type".into(), "object".into());
-            schema.entry("properties").or_insert_with(|| serde_json::json!({}));
-            let description = tool.description.as_deref().unwrap_or_default().into();
-            ToolSpec { name, description, parameters: Value::Object(schema) }
-        })
+        self.tools().map(|(name, _, tool)| spec(name, tool))
     }
 
     pub fn is_read_only(&self, name: &str) -> bool {
-        let tool = self.tools().find(|(own, ..)| own == name);
-        tool.and_then(|(.., tool)| tool.annotations.as_ref()?.read_only_hint) == Some(true)
+        self.tools().find(|(own, ..)| own == name).is_some_and(|(.., tool)| is_read_only(tool))
     }
 
     pub async fn call(&mut self, call: ToolCall) -> Result<ToolResult> {
@@ -157,15 +147,10 @@ impl Servers {
         let lines = self.0.iter().flat_map(|(name, server)| {
             let tools = server.tools.iter().map(|tool| {
                 let name = full_name(name, &tool.name);
-                format!("  {name}{}", if self.is_read_only(&name) { " (read-only)" } else { "" })
+                format!("  {name}{}", if is_read_only(tool) { " (read-only)" } else { "" })
             });
             [format!("{name}: {}", server.describe())].into_iter().chain(tools)
         });
         lines.collect()
     }
-}
-
-fn full_name(server: &str, tool: &str) -> String {
-    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-    format!("mcp__{server}__{tool}").chars().map(plain).take(LONGEST_NAME).collect()
 }

@@ -5,7 +5,7 @@ use super::refusal::Refusal;
 use crate::{Error, Result, http};
 use aish_store::{Backend, Settings, Vendor, process_variables};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
-use reqwest::{Client, RequestBuilder, Response, Url, redirect};
+use reqwest::{Client, RequestBuilder, Response, redirect};
 use serde_json::Value;
 use std::path::Path;
 use std::time::Duration;
@@ -28,9 +28,7 @@ pub struct Server {
 impl Server {
     pub(super) fn of(vendor: &Vendor, settings: &Settings, key: Option<String>) -> Result<Server> {
         let base = vendor.base_url(&process_variables);
-        let url = Url::parse(&base).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url =
-            url.ok_or_else(|| format!("{} is not an http(s) address", vendor.url_variable))?;
+        let url = http::address(&base, vendor.url_variable)?;
         if key.is_none() && vendor.needs_key(&process_variables) {
             let (backend, name) = (settings.backend, vendor.key_variable);
             return Err(format!("no key for {backend}: run :setup {backend}, or set {name}").into());

@@ -52,7 +52,9 @@ pub async fn recall(link: &Link, storage: &Storage, call: ToolCall) -> Attempt {
     }
     let Arguments { query } = arguments(&call)?;
     permit(link, call).await?;
-    Ok(ToolResult::succeeded(recall::search(storage.database()?, &query).await?.join("\n")))
+    let hits = recall::search(storage.database()?, &query).await?.join("\n");
+    let hits = link.redact(ToolResult::succeeded(hits)).await?.output;
+    Ok(ToolResult::succeeded(Vec::from_iter(hits.lines().map(recall::shortened)).join("\n")))
 }
 
 pub async fn forget(link: &Link, storage: &Storage, call: ToolCall) -> Attempt {

@@ -141,7 +141,7 @@ impl<'a> Toolbox<'a> {
         if let Some(plugin) = self.knowledge.plugin(&call.name) {
             return run_plugin(link, plugin, call).await;
         }
-        let result = match call.name.as_str() {
+        let mut result = match call.name.as_str() {
             "web_search" => web::search(link, &storage.home, &call).await?,
             "read_url" => self.web.read(link, &call).await?,
             "read_pdf" => pdf::read(link, &call).await?,
@@ -157,6 +157,8 @@ impl<'a> Toolbox<'a> {
             }
             _ => return Ok(link.call(call).await?),
         };
+        // The last cut follows redaction, so that it leaves no half of a secret.
+        leave_out_middle(&mut result.output, 64 * PAGE, 64 * PAGE);
         let mut result = link.redact(result).await?;
         leave_out_middle(&mut result.output, 2 * PAGE, PAGE);
         Ok(result)
@@ -181,14 +183,4 @@ async fn permit(link: &Link, call: ToolCall) -> Attempt {
 
 fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T> {
     T::deserialize(&call.arguments).map_err(|error| format!("bad arguments: {error}").into())
-}
-
-/// Runs a parser of untrusted input apart, so that it can neither stop the heartbeat nor, by
-/// panicking, end the agent.
-async fn parse_apart<T: Send + 'static>(
-    parse: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(parse)
-        .await
-        .unwrap_or_else(|_| Err("it is too malformed to read".into()))
 }

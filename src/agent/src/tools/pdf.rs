@@ -1,8 +1,8 @@
 //! `read_pdf`: a document's text, page by page.
 
-use super::{Attempt, PAGE, arguments, parse_apart, permit};
-use crate::Result;
+use super::{Attempt, PAGE, arguments, permit};
 use crate::link::Link;
+use crate::{Result, apart};
 use aish_protocol::{ToolCall, ToolResult, ToolSpec, leave_out_middle};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use pdf_extract::{Document, PlainTextOutput, output_doc_page};
@@ -30,7 +30,7 @@ pub async fn read(link: &Link, call: &ToolCall) -> Attempt {
     // The gate opens the file in the sandbox, and sends its bytes.
     let encoded = permit(link, call.clone()).await?.output;
     let bytes = BASE64_STANDARD.decode(encoded).map_err(|error| error.to_string())?;
-    Ok(parse_apart(move || pages(&bytes, first_page.unwrap_or(1))).await?)
+    Ok(apart(move || pages(&bytes, first_page.unwrap_or(1))).await?)
 }
 
 /// As many pages from `first` on as one result holds.

@@ -7,7 +7,7 @@ pub use doctor::doctor;
 pub use undo::{recover, undo};
 
 use crate::errand::Errand;
-use crate::{Gate, escape, grants, shell_state, show, tools};
+use crate::{Gate, grants, shell_state, show, tools};
 use aish_protocol::{Caution, Outcome, ToolCall};
 use aish_shell::Shell;
 use aish_store::Mode;
@@ -65,8 +65,7 @@ pub fn allow(shell: &mut Shell, arguments: &str) -> i32 {
 }
 
 fn print(lines: impl IntoIterator<Item = String>) {
-    let text: String = lines.into_iter().map(|line| escape::line(line.as_bytes()) + "\n").collect();
-    let _ = aish_sys::fd::write_all(1, text.as_bytes());
+    lines.into_iter().for_each(|line| show::print_line(&line));
 }
 
 fn usage(form: &str) -> i32 {

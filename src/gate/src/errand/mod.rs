@@ -4,6 +4,7 @@ mod approve;
 mod child;
 mod denials;
 mod execute;
+mod record;
 mod settle;
 mod waiting;
 
@@ -11,14 +12,13 @@ pub use child::{Work, look, rehearse};
 pub use waiting::{Watch, Watcher};
 
 use crate::need::{self, Need};
-use crate::trace::{self, Begun};
+use crate::show;
+use crate::trace::Begun;
 use crate::turn::Turn;
-use crate::{audit, escape, show};
 use aish_protocol::{Outcome, ToolCall, ToolResult};
 use aish_sandbox::{Error, Rights};
 use aish_shell::Shell;
 use aish_store::Mode;
-use serde_json::json;
 use std::time::Duration;
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -210,83 +210,5 @@ impl<'a, 'g> Errand<'a, 'g> {
 
     pub fn reason(&self) -> &'a str {
         self.call.arguments["reason"].as_str().unwrap_or_default()
-    }
-
-    fn rung_name(&self) -> &'static str {
-        match self.rung {
-            None | Some(Rung::Unprotected) => "none",
-            Some(Rung::Look) if self.needs.is_empty() => "look",
-            Some(Rung::Preview) if self.needs.is_empty() => "preview",
-            Some(_) => "granted",
-        }
-    }
-
-    /// The line that shows the call: `⚙ ls      (look)`.
-    fn heading(&self) -> String {
-        let label = match self.rung_name() {
-            "none" => return format!("  ⚙ {}", show::block(&self.title)),
-            "granted" => escape::line(need::names(&self.needs).join(", ").as_bytes()),
-            name => name.into(),
-        };
-        format!(
-            "  ⚙ {}      {}",
-            show::block(&self.title),
-            self.turn.paint.dim(&format!("({label})"))
-        )
-    }
-
-    fn announce(&self, caveat: Option<&str>) {
-        show::say(&self.heading());
-        caveat.inspect(|caveat| show::note(caveat));
-    }
-
-    /// The result of a call that needed no process.
-    pub fn succeed(&mut self, remark: String) -> ToolResult {
-        self.exit = Some(0);
-        ToolResult::remark(Outcome::Succeeded, remark)
-    }
-
-    /// Fails a call that cannot be made sense of.
-    pub fn reject(&mut self, reason: &str) -> ToolResult {
-        self.announce(Some(reason));
-        self.decide("invalid");
-        ToolResult::failed(format!("Nothing was run: {reason}"))
-    }
-
-    /// Declines the call without asking.
-    pub fn refuse(&mut self, reason: &str) -> ToolResult {
-        self.announce(Some(&format!("refused: {reason}")));
-        self.decide("refused");
-        ToolResult::declined(format!(
-            "Refused, because {reason}. This is never allowed: do not try another way."
-        ))
-    }
-
-    /// Notes a decision, in the audit log at once and in the trace at the end.
-    pub fn decide(&mut self, decision: &'static str) {
-        self.decision = decision;
-        let entry = json!({
-            "cwd": String::from_utf8_lossy(&self.shell.directory), "mode": self.turn.mode.name(),
-            "tool": self.call.name, "cmd": self.title, "reason": self.reason(),
-            "needs": need::names(&self.needs), "sandbox": self.rung_name(), "decision": decision,
-        });
-        if let Err(error) =
-            self.turn.home.clone().and_then(|home| audit::append(&home, &self.turn.redactor, entry))
-        {
-            show::note(&format!("cannot write the audit log: {error}"));
-        }
-    }
-
-    pub fn trace(&self) {
-        if trace::is_on() {
-            let needs = need::names(&self.needs);
-            let call = trace::Call {
-                tool: &self.call.name,
-                reason: self.reason(),
-                decision: self.decision,
-                needs: &needs,
-            };
-            trace::write(&self.begun.line(&self.title, self.exit, self.rung_name(), Some(call)));
-        }
     }
 }

@@ -1,6 +1,8 @@
-//! The one point through which text passes on its way to a model or into the audit log.
+//! The one point through which text passes on its way to a model, the audit log or the trace.
 
 mod shapes;
+
+pub use aish_store::is_secret_variable;
 
 use std::ops::Range;
 
@@ -52,7 +54,12 @@ impl Redactor {
     }
 }
 
-pub use aish_store::is_secret_variable;
+/// The values of the secret variables that this process was started with.
+pub fn inherited_secrets() -> impl Iterator<Item = String> {
+    let secrets =
+        std::env::vars_os().filter(|(name, _)| is_secret_variable(name.as_encoded_bytes()));
+    secrets.map(|(_, value)| value.to_string_lossy().into())
+}
 
 #[cfg(test)]
 mod tests {
@@ -81,7 +88,13 @@ mod tests {
                 "a\n-----BEGIN RSA PRIVATE KEY-----\nxyz\n-----END RSA PRIVATE KEY-----\nb".into(),
                 "a\n[redacted]\nb",
             ),
-            ("-----BEGIN PRIVATE KEY-----\ncut short".into(), "[redacted]"),
+            ("-----BEGIN PRIVATE KEY-----\ncutShort".into(), "[redacted]"),
+            (
+                format!(
+                    "k:1:-----BEGIN PRIVATE KEY-----\nk:2:{filler}\nk:3:-----END PRIVATE KEY-----"
+                ),
+                "k:1:-----BEGIN PRIVATE KEY-----\nk:2:[redacted]\nk:3:-----END PRIVATE KEY-----",
+            ),
         ] {
             assert_eq!(Redactor::default().redact(&text), expected);
         }
@@ -97,6 +110,8 @@ mod tests {
             "https://example.org:8080/a@b git@host:repo.git",
             "commit 267c036f8a9b0c1d2e3f4a5b6c7d8e9f0a1b2c3d",
             "-----BEGIN CERTIFICATE-----",
+            "if line == '-----BEGIN PRIVATE KEY-----':\n    return parse_the_rest_of_the_key(line)",
+            ": -----BEGIN PRIVATE KEY-----; rm x; : -----END PRIVATE KEY-----",
             "hf_model_v2_checkpoint.bin ASIA_PACIFIC_REGION_NAME",
         ] {
             assert_eq!(Redactor::default().redact(text), text);

@@ -13,6 +13,7 @@ const PREFIXES: &[&str] = &[
 
 const SHORTEST_KEY: usize = 20;
 const SHORTEST_ASSIGNED: usize = 8;
+const LONGEST_PRIVATE_KEY: usize = 32 << 10;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = private_keys(text);
@@ -66,11 +67,33 @@ fn private_keys(text: &str) -> Vec<Range<usize>> {
         at = label.end;
         if text[label.clone()].contains("PRIVATE KEY") {
             let footer = format!("-----END {}-----", &text[label]);
-            at = text[at..].find(&footer).map_or(text.len(), |offset| at + offset + footer.len());
-            found.push(start..at);
+            let rest = &text[at..text.floor_char_boundary(at + LONGEST_PRIVATE_KEY)];
+            let (body, footer) =
+                rest.find(&footer).map_or((rest, 0), |end| (&rest[..end], footer.len()));
+            match body
+                .lines()
+                .all(|line| line.trim().chars().all(|c| is_base64(c) || "\\-_".contains(c)))
+            {
+                true => found.push(start..at + body.len() + footer),
+                // It may be quoted or numbered, or be code that only mentions a key and must stay.
+                false => found.extend(encoded_runs(body).map(|run| at + run.start..at + run.end)),
+            }
+            at += body.len();
         }
     }
     found
+}
+
+fn is_base64(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "+/=".contains(character)
+}
+
+fn encoded_runs(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let runs = text.split(|c| !is_base64(c)).filter(|run| run.len() >= SHORTEST_KEY);
+    runs.map(|run| {
+        let start = run.as_ptr().addr() - text.as_ptr().addr();
+        start..start + run.len()
+    })
 }
 
 fn password_in_address(text: &str, start: usize) -> Option<Range<usize>> {

@@ -4,7 +4,8 @@ use super::job::{CaughtInterrupt, print};
 use super::keys::{Typing, Unbuffered};
 use super::process::{STOPPING, is_stopping};
 use super::{Session, Status, home, model, variables};
-use crate::{Watch, escape};
+use crate::Watch;
+use crate::show::print_line;
 use aish_protocol::{Model, ToAgent};
 use aish_shell::Shell;
 use aish_store::{Backend, Config, Secrets, Settings, host_and_port, is_on_this_machine};
@@ -22,7 +23,7 @@ impl Session {
             other => return Err(format!("expected on or off, not {other:?}").into()),
         };
         self.overrides.borrow_mut().terse = Some(terse);
-        say(if terse { "terse answers: on" } else { "terse answers: off" });
+        print_line(if terse { "terse answers: on" } else { "terse answers: off" });
         Ok(0)
     }
 
@@ -31,7 +32,7 @@ impl Session {
         let (name, model) = arguments.trim().split_once(' ').unwrap_or((arguments.trim(), ""));
         if name.is_empty() {
             self.describe_model(shell)?;
-            say(&format!("backends: {}", Backend::NAMES.join(", ")));
+            print_line(&format!("backends: {}", Backend::NAMES.join(", ")));
             return Ok(0);
         }
         self.switch(shell, name.parse()?, model.trim());
@@ -55,13 +56,13 @@ impl Session {
         if !name.is_empty() {
             self.overrides.borrow_mut().model = Some(name.into());
             // A path must still hold after `cd`.
-            self.overrides.borrow_mut().model = model(&self.settings(shell)?).name;
+            self.overrides.borrow_mut().model = model(shell, &self.settings(shell)?).name;
         }
         let settings = self.describe_model(shell)?;
         if !name.is_empty() {
             return Ok(0);
         }
-        let order = ToAgent::Models { model: model(&settings), key: None };
+        let order = ToAgent::Models { model: model(shell, &settings), key: None };
         Ok(self.line.run(shell, &order, print)?)
     }
 
@@ -82,11 +83,11 @@ impl Session {
             }
             Some(url) => format!("{leaves} {}", host_and_port(&url)),
         };
-        say(&format!("{backend}, {name}: {place}"));
+        print_line(&format!("{backend}, {name}: {place}"));
         if let Some(vendor) = vendor.filter(|vendor| vendor.needs_key(&variables(shell)))
             && Secrets::load(&home(shell)?)?.key(vendor.key_variable, &variables(shell)).is_none()
         {
-            say(&format!(
+            print_line(&format!(
                 "it has no key yet: run :setup {backend}, or set {}",
                 vendor.key_variable
             ));
@@ -125,7 +126,7 @@ impl Session {
         if current.backend != backend {
             self.switch(shell, backend, "");
         }
-        say(&format!("{backend} is now the default backend"));
+        print_line(&format!("{backend} is now the default backend"));
         self.describe_model(shell)?;
         Ok(0)
     }
@@ -134,9 +135,9 @@ impl Session {
 fn store_key(shell: &Shell, name: &str, key: &str) -> aish_store::Result<()> {
     let home = home(shell)?;
     Secrets::save(&home, name, key)?;
-    say(&format!("the key works, and is saved in {}", home.path("secrets.toml").display()));
+    print_line(&format!("the key works, and is saved in {}", home.path("secrets.toml").display()));
     if shell.var(name).is_some_and(|set| !set.is_empty() && *set != *key.as_bytes()) {
-        say(&format!("{name} is set to another key, which is used until you unset it"));
+        print_line(&format!("{name} is set to another key, which is used until you unset it"));
     }
     Ok(())
 }
@@ -167,8 +168,4 @@ fn typed_line() -> Option<String> {
         }
     }
     typing.lines.into_iter().next()
-}
-
-fn say(line: &str) {
-    let _ = fd::write_all(1, format!("{}\n", escape::line(line.as_bytes())).as_bytes());
 }

@@ -1,8 +1,9 @@
 //! The connection to the agent, over which jobs are run.
 
+use super::home;
 use super::job::{CaughtInterrupt, Console, Job};
 use super::process::{Agent, Environment, Fault};
-use super::{home, variables};
+use crate::shell_state::{locate, variables};
 use aish_protocol::{Ending, FromAgent, ToAgent};
 use aish_shell::Shell;
 use aish_store::Backend;
@@ -11,6 +12,10 @@ use std::ffi::OsString;
 /// The settings that the agent reads for itself. They count whether or not they are exported.
 const SETTINGS: &[&str] =
     &["HOME", "AISH_HOME", "AISH_TIMEOUT", "AISH_CONTEXT_WINDOW", "SEARXNG_URL", "TAVILY_API_KEY"];
+
+/// The agent's directory is not the shell's, so these go to it resolved.
+const PATHS: &[&str] =
+    &["HF_HOME", "HF_HUB_CACHE", "HF_TOKEN_PATH", "XDG_CACHE_HOME", "SSL_CERT_FILE"];
 
 /// What outlasts one job.
 #[derive(Default)]
@@ -85,7 +90,11 @@ fn environment(shell: &mut Shell) -> Environment {
     let names = vendors.flat_map(|vendor| [&vendor.key_variable, &vendor.url_variable]);
     let value = variables(shell);
     environment.extend(names.chain(SETTINGS).filter_map(|name| Some((name.into(), value(name)?))));
-    // The agent's directory is not the shell's, so this must be absolute.
+    for (name, path) in &mut environment {
+        if PATHS.iter().any(|own| name == own) && !path.is_empty() {
+            *path = locate(shell, &path).into();
+        }
+    }
     if let (Some(path), Ok(home)) = (environment.get_mut(&OsString::from("AISH_HOME")), home(shell))
     {
         *path = home.root().into();

@@ -20,6 +20,7 @@ pub use clipboard::paste_image;
 pub use team::join_team;
 
 use crate::Gate;
+use crate::shell_state::{locate, variables};
 use crate::show::complain;
 use aish_protocol::{Command, FromAgent, Model, ToAgent};
 use aish_shell::Shell;
@@ -27,8 +28,6 @@ use aish_store::{Backend, Home, Overrides, Settings};
 use job::Job;
 use line::Line;
 use std::cell::RefCell;
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -118,7 +117,7 @@ impl Session {
     pub fn warm(&mut self, shell: &mut Shell) {
         if let Ok(settings) = self.settings(shell)
             && let Ok(agent) = self.line.connect(shell)
-            && agent.send(&ToAgent::Warm(model(&settings))).is_err()
+            && agent.send(&ToAgent::Warm(model(shell, &settings))).is_err()
         {
             self.line.agent = None;
         }
@@ -145,21 +144,15 @@ impl Session {
     }
 }
 
-fn variables(shell: &Shell) -> impl Fn(&str) -> Option<OsString> {
-    |name| shell.var(name).map(|value| OsString::from_vec(value.into_owned()))
-}
-
 fn home(shell: &Shell) -> aish_store::Result<Home> {
     Home::locate(&variables(shell))
 }
 
-fn model(settings: &Settings) -> Model {
-    let absolute = |name: &String| {
-        let path = std::fs::exists(name).ok()?.then(|| std::path::absolute(name))?;
-        path.ok()?.into_os_string().into_string().ok()
-    };
+/// The agent's directory is not the shell's, so a model that is a path goes to it resolved.
+fn model(shell: &Shell, settings: &Settings) -> Model {
     let path = settings.model.as_ref().filter(|_| settings.backend == Backend::Local);
-    let name = path.and_then(absolute).or_else(|| settings.model.clone());
+    let path = path.map(|path| locate(shell, path)).filter(|path| path.exists());
+    let name = path.map(|path| path.display().to_string()).or_else(|| settings.model.clone());
     Model { backend: settings.backend.to_string(), name }
 }
 

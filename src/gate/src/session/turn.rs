@@ -26,7 +26,7 @@ impl Session {
         let order = ToAgent::Turn(Box::new(Turn {
             chat: self.line.chat,
             question: question(shell, request, settings.backend, &redactor)?,
-            model: model(&settings),
+            model: model(shell, &settings),
             tools: if brief.is_none_or(|brief| brief.has_tools) {
                 tool_specs()
             } else {

@@ -1,20 +1,19 @@
 //! The trace: one JSON line for each command submitted and each call of the agent's.
 
+mod implicit;
+
+pub use implicit::is_candidate;
+
+use crate::Redactor;
+use crate::redact::inherited_secrets;
 use aish_sys::fd;
 use aish_sys::internal::InternalFd;
 use nix::sys::signal::{SigSet, SigmaskHow, Signal};
-use nix::sys::stat::{FileStat, fstat};
 use serde::Serialize;
 use std::cell::OnceCell;
-use std::io::Read;
 use std::os::fd::{AsRawFd, RawFd};
 use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
-
-const IMPLICIT: RawFd = 3;
-
-/// How every record, and so every trace, begins.
-const OPENING: &[u8; 6] = b"{\"ts\":";
 
 thread_local! {
     static TRACE: OnceCell<InternalFd> = const { OnceCell::new() };
@@ -36,7 +35,7 @@ pub fn open(request: Request) -> Result<(), String> {
     let number = match request.explicit {
         Some(b"") => return Ok(()),
         Some(text) => explicit(text)?,
-        None if request.implicit && is_meant_for_us(&request) => IMPLICIT,
+        None if request.implicit && implicit::is_meant_for_us(&request) => implicit::IMPLICIT,
         None => return Ok(()),
     };
     let trace = InternalFd::copy_of(number)
@@ -64,11 +63,6 @@ pub fn file() -> Option<PathBuf> {
         .filter(|path| path.is_absolute() && path.is_file())
 }
 
-/// Whether descriptor 3 is open for writing only.
-pub fn is_candidate() -> bool {
-    fd::status_flags(IMPLICIT).is_ok_and(|flags| flags & libc::O_ACCMODE == libc::O_WRONLY)
-}
-
 fn explicit(text: &[u8]) -> Result<RawFd, String> {
     let number =
         str::from_utf8(text).ok().and_then(|text| text.parse().ok()).filter(|&number| number >= 0);
@@ -81,45 +75,6 @@ fn explicit(text: &[u8]) -> Result<RawFd, String> {
     }
 }
 
-/// bats, debconf and many scripts pass a descriptor 3 for purposes of their own.
-fn is_meant_for_us(request: &Request) -> bool {
-    let Some(status) = is_candidate().then(|| fstat(fd::borrow(IMPLICIT)).ok()).flatten() else {
-        return false;
-    };
-    let is_same = |other: FileStat| (other.st_dev, other.st_ino) == (status.st_dev, status.st_ino);
-    let is_suitable = match status.st_mode & libc::S_IFMT {
-        libc::S_IFREG => status.st_size == 0 || holds_a_trace(),
-        libc::S_IFIFO => request.pipe_allowed,
-        _ => false,
-    };
-    is_suitable
-        && ![1, 2].iter().any(|&stream| fstat(fd::borrow(stream)).is_ok_and(is_same))
-        && !names_three(request.text)
-}
-
-fn holds_a_trace() -> bool {
-    let mut opening = [0; OPENING.len()];
-    let read = std::fs::File::open(format!("/proc/self/fd/{IMPLICIT}"))
-        .and_then(|mut file| file.read_exact(&mut opening));
-    read.is_ok() && opening == *OPENING
-}
-
-/// Looks at text and not at a tree, since the use may be in a string for `eval` or `trap`.
-fn names_three(text: &[u8]) -> bool {
-    let threes = text.iter().enumerate().filter(|(_, byte)| **byte == b'3');
-    threes.map(|(at, _)| (&text[..at], &text[at + 1..])).any(|(before, after)| {
-        let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-        let lead = before.strip_suffix(b"\"").or(before.strip_suffix(b"'")).unwrap_or(before);
-        let lead = lead.trim_ascii_end();
-        let is_target = [">&", "<&", "/fd/", "-u", "FD=", "fd=", "-fd"]
-            .iter()
-            .any(|text| lead.ends_with(text.as_bytes()));
-        let is_source =
-            matches!(after.first(), Some(b'>' | b'<')) && !before.last().is_some_and(is_in_word);
-        is_source || is_target && !after.first().is_some_and(is_in_word)
-    })
-}
-
 /// When and where a command began.
 pub struct Begun {
     time: SystemTime,
@@ -128,7 +83,7 @@ pub struct Begun {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Record<'a> {
+struct Record<'a> {
     ts: u128,
     cmd: &'a str,
     cwd: &'a str,
@@ -162,7 +117,9 @@ impl Begun {
 
     /// Records a command of the user's, which ran under the named profile.
     pub fn user_command(&self, command: &[u8], status: i32, profile: &str) {
-        write(&self.line(&String::from_utf8_lossy(command), Some(status), profile, None));
+        let command =
+            Redactor::of_values(inherited_secrets()).redact(&String::from_utf8_lossy(command));
+        write(&self.line(&command, Some(status), profile, None));
     }
 
     pub(crate) fn line(
@@ -206,29 +163,4 @@ pub(crate) fn write(line: &str) {
         let _ = broken_pipe.wait();
     }
     let _ = before.thread_set_mask();
-}
-
-#[cfg(test)]
-mod tests {
-    use super::names_three;
-
-    #[test]
-    fn uses_of_descriptor_three_are_told_from_other_threes() {
-        for text in [
-            "echo a >&3",
-            "echo >& \"3\"",
-            "exec 3>&-",
-            "a 3<f",
-            "tee /dev/fd/3",
-            "read -u3 x",
-            "BASH_XTRACEFD=3",
-        ] {
-            assert!(names_three(text.as_bytes()), "{text}");
-        }
-        for text in
-            ["exit 3", "echo 3 > f", "python3<f", "echo >&30", "exec 13>f", "head -3", "x=3"]
-        {
-            assert!(!names_three(text.as_bytes()), "{text}");
-        }
-    }
 }

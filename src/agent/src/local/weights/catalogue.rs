@@ -1,6 +1,6 @@
 //! The models that `:model` suggests.
 
-use super::hub::Repository;
+use super::repository::Repository;
 use super::shelf::Shelf;
 
 struct Entry {

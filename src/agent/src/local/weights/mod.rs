@@ -1,8 +1,10 @@
 //! From the name of a model to weights on this machine that `aish-model` can load.
 
+mod cache;
 mod catalogue;
 mod download;
 mod hub;
+mod repository;
 mod room;
 mod shelf;
 
@@ -11,7 +13,8 @@ pub use catalogue::lines as catalogue;
 use super::daemon::{Daemon, at, last_words};
 use crate::link::Link;
 use crate::{Error, Result};
-use hub::{Hub, HubFile, Repository};
+use hub::Hub;
+use repository::{HubFile, Repository};
 use room::{Needs, gigabytes};
 use shelf::Shelf;
 use std::path::{Path, PathBuf};
@@ -32,14 +35,13 @@ impl Choice {
         let Some(name) = name else {
             return Ok(Choice::Hub(catalogue::defaults()));
         };
-        let path = match name.strip_prefix("~/").zip(std::env::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => name.into(),
-        };
-        match (path.canonicalize(), Repository::parse(catalogue::full_name(name))) {
-            (Ok(path), _) => Ok(Choice::Path(path)),
-            (Err(_), Some(repository)) => Ok(Choice::Hub(vec![repository])),
-            (Err(_), None) => Err(format!(
+        // The shell has made a path absolute; this process's own directory means nothing.
+        let path = Some(Path::new(name)).filter(|path| path.is_absolute());
+        let path = path.and_then(|path| path.canonicalize().ok());
+        match (path, Repository::parse(catalogue::full_name(name))) {
+            (Some(path), _) => Ok(Choice::Path(path)),
+            (None, Some(repository)) => Ok(Choice::Hub(vec![repository])),
+            (None, None) => Err(format!(
                 "the model {name:?} is no file, folder or hub id (owner/name); :model lists some"
             )
             .into()),
@@ -82,8 +84,11 @@ impl Choice {
         match self {
             Choice::Path(folder) => convert(folder, link).await,
             Choice::Hub(repositories) => {
-                let hub = Hub::from_environment()?;
-                if guessed && !link.confirm(catalogue::question(repositories)).await {
+                let hub = Hub::from_environment(link)?;
+                if guessed
+                    && !hub.is_offline
+                    && !link.confirm(catalogue::question(repositories)).await
+                {
                     return Err(
                         "the local model is not downloaded; `aish --ask hello` fetches it".into()
                     );
@@ -94,42 +99,19 @@ impl Choice {
     }
 }
 
-/// Why a download did not happen.
-enum Failure {
-    /// The hub does not give this model out; it may give another.
-    Refused(String),
-    Other(Error),
-}
-
-impl<E: Into<Error>> From<E> for Failure {
-    fn from(error: E) -> Failure {
-        Failure::Other(error.into())
-    }
-}
-
 async fn fetch_first(hub: &Hub, repositories: &[Repository], link: &Link) -> Result<PathBuf> {
     for (index, repository) in repositories.iter().enumerate() {
         match (fetch(hub, repository, link).await, repositories.get(index + 1)) {
-            (Ok(weights), _) => return Ok(weights),
-            (Err(Failure::Refused(why)), Some(next)) => {
+            (Err(Error::Unavailable(why)), Some(next)) => {
                 link.notice(format!("{why}; taking {next} instead"))
             }
-            (Err(Failure::Refused(why)), None) => {
-                return Err(
-                    format!("{why}; check the name, and HF_TOKEN if the model is gated").into()
-                );
-            }
-            (Err(Failure::Other(error)), _) => return Err(error),
+            (result, _) => return result,
         }
     }
     Err("no model is named".into())
 }
 
-async fn fetch(
-    hub: &Hub,
-    repository: &Repository,
-    link: &Link,
-) -> std::result::Result<PathBuf, Failure> {
+async fn fetch(hub: &Hub, repository: &Repository, link: &Link) -> Result<PathBuf> {
     link.progress(format!("looking up {repository}"), None);
     let files = repository.select(hub.list(repository).await?)?;
     let shelf = Shelf::for_repository(repository)?;
@@ -138,20 +120,17 @@ async fn fetch(
         return Ok(weights);
     }
     let folder = shelf.workspace("download")?;
-    let size: u64 = files.iter().map(|file| file.size).sum();
+    let size = files.iter().map(|file| file.size).fold(0, u64::saturating_add);
     let is_safetensors = |file: &HubFile| file.path.ends_with(".safetensors");
     let quantised = files.iter().any(is_safetensors) && size > QUANTISE_ABOVE;
-    let missing = size.saturating_sub(download::bytes_present(&files, &folder));
+    let missing = download::bytes_missing(repository, &files, &folder);
     let needs = if quantised { Needs::to_quantise(size) } else { Needs::to_run(size) };
     needs.with_download(missing).check(&repository.to_string(), &folder)?;
-    link.notice(format!(
-        "downloading {repository} ({}) to {}",
-        gigabytes(size),
-        shelf.path().display()
-    ));
+    let verb = if hub.is_offline { "copying" } else { "downloading" };
+    link.notice(format!("{verb} {repository} ({}) to {}", gigabytes(size), shelf.path().display()));
     download::all(hub, repository, &files, &folder, link).await?;
     if !quantised {
-        return Ok(shelf.put(&folder)?);
+        return shelf.put(folder).await;
     }
     let weights = quantise(&folder, &shelf, link).await?;
     std::fs::remove_dir_all(&folder).map_err(at(&folder))?;
@@ -182,7 +161,7 @@ async fn quantise(source: &Path, shelf: &Shelf, link: &Link) -> Result<PathBuf> 
             format!("cannot quantise the model: {}", last_words(&log).unwrap_or(&status)).into()
         );
     }
-    shelf.put(&target)
+    shelf.put(target).await
 }
 
 /// The GGUF file in a folder that has just one, or else the path itself.
@@ -204,18 +183,4 @@ fn safetensors_size(folder: &Path) -> u64 {
 fn files_ending(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
-}
-
-/// A variable of the environment, unless it is empty.
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// Where Hugging Face's own tools keep their files.
-fn hub_home() -> Result<PathBuf> {
-    let cache = variable("XDG_CACHE_HOME").map(PathBuf::from);
-    let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    let home = variable("HF_HOME").map(PathBuf::from).or_else(|| Some(cache?.join("huggingface")));
-    let home = home.ok_or("there is nowhere to keep the model: set HOME or HF_HOME")?;
-    std::path::absolute(&home).map_err(at(&home))
 }

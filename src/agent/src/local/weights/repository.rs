@@ -1,28 +1,23 @@
-//! The Hugging Face hub: which files a model has, and which of them are needed.
+//! A model on the Hugging Face hub, and which of its files are needed.
 
-use super::{Failure, hub_home, variable};
-use crate::{Result, http};
-use reqwest::header::RANGE;
-use reqwest::{Client, Response, StatusCode};
+use crate::Result;
 use serde::Deserialize;
 use std::fmt;
-use std::path::PathBuf;
-use std::time::Duration;
 
-const LISTING_LIMIT: usize = 4 << 20;
 const DEFAULT_QUANTISATION: &str = "Q4_K_M";
-const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
+
+/// The engine cannot do without the first two.
 const BESIDE_WEIGHTS: &[&str] = &[
     "config.json",
-    "generation_config.json",
     "tokenizer.json",
+    "generation_config.json",
     "tokenizer_config.json",
     "chat_template.jinja",
 ];
 
 /// `owner/name`, with `:Q8_0` or the like to choose among its GGUF files.
 pub struct Repository {
-    id: String,
+    pub id: String,
     quantisation: Option<String>,
 }
 
@@ -60,9 +55,13 @@ impl Repository {
         files.retain(|file| is_plain(&file.path));
         let wanted = self.quantisation.as_deref().unwrap_or(DEFAULT_QUANTISATION);
         let is_gguf =
-            |file: &HubFile| file.path.ends_with(".gguf") && !file.path.starts_with("mmproj");
-        let is_wanted =
-            |file: &HubFile| file.path.to_uppercase().ends_with(&format!("{wanted}.GGUF"));
+            |file: &HubFile| file.path.ends_with(".gguf") && !file.path.contains("mmproj");
+        let is_wanted = |file: &HubFile| {
+            let name = file.path.to_uppercase();
+            // `F16` is not `BF16`.
+            let before = name.strip_suffix(&format!("{wanted}.GGUF"));
+            before.is_some_and(|before| !before.ends_with(char::is_alphanumeric))
+        };
         let ggufs: Vec<_> = (0..files.len()).filter(|&index| is_gguf(&files[index])).collect();
         let only = ggufs.first().filter(|_| ggufs.len() == 1 && self.quantisation.is_none());
         if let Some(&index) = ggufs.iter().find(|&&index| is_wanted(&files[index])).or(only) {
@@ -77,17 +76,25 @@ impl Repository {
             );
         }
         files.retain(|file| is_weights(file) || BESIDE_WEIGHTS.contains(&file.path.as_str()));
-        Ok(files)
+        match lacking(&files) {
+            Some(name) => Err(format!("{} lacks {name}", self.id).into()),
+            None => Ok(files),
+        }
     }
+}
 
-    /// Where Hugging Face's own tools would have put this file.
-    pub fn cached(&self, file: &HubFile) -> Option<PathBuf> {
-        let cache = variable("HF_HUB_CACHE")
-            .map(PathBuf::from)
-            .or_else(|| Some(hub_home().ok()?.join("hub")))?;
-        let hash = Some(file.hash()).filter(|hash| is_plain(hash))?;
-        Some(cache.join(format!("models--{}", self.id.replace('/', "--"))).join("blobs").join(hash))
-    }
+/// A file without which these safetensors cannot be loaded.
+fn lacking(files: &[HubFile]) -> Option<String> {
+    let shards = files.iter().find_map(|file| {
+        file.path.strip_suffix(".safetensors")?.rsplit_once("-of-")?.1.parse::<usize>().ok()
+    });
+    let present = files.iter().filter(|file| file.path.contains("-of-")).count();
+    let beside =
+        BESIDE_WEIGHTS[..2].iter().find(|name| files.iter().all(|file| file.path != **name));
+    let shards = shards
+        .filter(|&all| present < all)
+        .map(|all| format!("{} of its {all} shards", all - present));
+    shards.or(beside.map(|name| name.to_string()))
 }
 
 impl fmt::Display for Repository {
@@ -104,90 +111,9 @@ impl HubFile {
 }
 
 /// Whether a name is safe as one part of a path or an address.
-fn is_plain(name: &str) -> bool {
+pub fn is_plain(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name.chars().all(|one| one.is_ascii_alphanumeric() || "-_.".contains(one))
-}
-
-pub struct Hub {
-    client: Client,
-    endpoint: String,
-    token: Option<String>,
-}
-
-impl Hub {
-    pub fn from_environment() -> Result<Hub> {
-        let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
-        if ["1", "on", "yes", "true"].contains(&offline.as_str()) {
-            return Err("the local model is not downloaded, and HF_HUB_OFFLINE is set".into());
-        }
-        let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-        let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse().ok());
-        let patience = Duration::from_secs(seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS));
-        let saved = || std::fs::read_to_string(hub_home().ok()?.join("token")).ok();
-        let local = endpoint.starts_with("http:") && aish_store::is_on_this_machine(&endpoint);
-        let builder = if local { http::local_builder() } else { http::builder() };
-        Ok(Hub {
-            client: http::build(builder.read_timeout(patience))?,
-            endpoint: endpoint.trim_end_matches('/').into(),
-            token: variable("HF_TOKEN").or_else(saved).map(|token| token.trim().to_owned()),
-        })
-    }
-
-    /// The files at the top of the repository.
-    pub async fn list(
-        &self,
-        repository: &Repository,
-    ) -> std::result::Result<Vec<HubFile>, Failure> {
-        let path = format!("api/models/{}/tree/main", repository.id);
-        let mut response = self.get(repository, &path, 0).await?;
-        let (body, _) = http::read_up_to(&mut response, LISTING_LIMIT).await?;
-        let malformed =
-            |error| format!("the hub's list of {repository}'s files is malformed: {error}");
-        Ok(serde_json::from_slice(&body).map_err(malformed)?)
-    }
-
-    /// The file from `offset` on, if the status is 206, and otherwise from its start.
-    pub async fn file(
-        &self,
-        repository: &Repository,
-        file: &HubFile,
-        offset: u64,
-    ) -> std::result::Result<Response, Failure> {
-        self.get(repository, &format!("{}/resolve/main/{}", repository.id, file.path), offset).await
-    }
-
-    async fn get(
-        &self,
-        repository: &Repository,
-        path: &str,
-        offset: u64,
-    ) -> std::result::Result<Response, Failure> {
-        let mut request = self.client.get(format!("{}/{path}", self.endpoint));
-        if offset > 0 {
-            request = request.header(RANGE, format!("bytes={offset}-"));
-        }
-        // reqwest drops this header on a redirect to another host.
-        if let Some(token) = &self.token {
-            request = request.bearer_auth(token);
-        }
-        let host = aish_store::host_and_port(&self.endpoint);
-        let unreachable =
-            |error| format!("cannot download {repository} from {host}: {}", http::cause(&error));
-        let response = request.send().await.map_err(unreachable)?;
-        match response.status() {
-            status if status.is_success() => Ok(response),
-            status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) => {
-                Err(Failure::Refused(format!(
-                    "the hub refuses {repository} (HTTP {})",
-                    status.as_u16()
-                )))
-            }
-            status => {
-                Err(format!("cannot download {repository} from {host}: HTTP {status}").into())
-            }
-        }
-    }
 }
 
 #[cfg(test)]
@@ -207,9 +133,22 @@ mod tests {
         assert_eq!(select("a/b", &ggufs).unwrap(), ["m-q4_k_m.gguf"]);
         assert_eq!(select("a/b:q8_0", &ggufs).unwrap(), ["m-Q8_0.gguf"]);
         assert!(select("a/b:Q2_K", &ggufs).is_err());
-        let plain =
-            ["config.json", "model.safetensors", "pytorch_model.bin", "model/../x.safetensors"];
-        assert_eq!(select("a/b", &plain).unwrap(), plain[..2]);
+        assert_eq!(select("a/b:F16", &["m-BF16.gguf", "m-F16.gguf"]).unwrap(), ["m-F16.gguf"]);
+        let plain = [
+            "config.json",
+            "tokenizer.json",
+            "model.safetensors",
+            "pytorch_model.bin",
+            "model/../x.safetensors",
+        ];
+        assert_eq!(select("a/b", &plain).unwrap(), plain[..3]);
+    }
+
+    #[test]
+    fn what_could_not_be_loaded_is_not_begun() {
+        let error = |paths| select("a/b", paths).unwrap_err().to_string();
+        assert_eq!(error(&["config.json", "model.safetensors"]), "a/b lacks tokenizer.json");
+        assert_eq!(error(&["model-00002-of-00003.safetensors"]), "a/b lacks 2 of its 3 shards");
     }
 
     #[test]

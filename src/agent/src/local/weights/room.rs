@@ -48,14 +48,34 @@ impl Needs {
     }
 }
 
-/// The kernel's estimate, or a container's limit if that is lower.
+/// The kernel's estimate, or less if a control group allows less.
 fn free_memory() -> Option<u64> {
-    let report = fs::read_to_string("/proc/meminfo").ok()?;
-    let line = report.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
-    let kilobytes: u64 = line.split_whitespace().next()?.parse().ok()?;
-    let limit = fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
-    let limit = limit.and_then(|limit| limit.trim().parse().ok()).unwrap_or(u64::MAX);
-    Some(limit.min(kilobytes * 1024))
+    let available =
+        figure("/proc/meminfo".as_ref(), "MemAvailable:").map(|kilobytes| kilobytes * 1024);
+    let memberships = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    memberships.lines().filter_map(left_in_group).chain(available).min()
+}
+
+/// What the tightest of a group and those around it has left. Cached files count as free.
+fn left_in_group(membership: &str) -> Option<u64> {
+    let (controllers, group) = membership.split_once(':')?.1.split_once(':')?;
+    let (mount, limit, used) = match controllers {
+        "" => ("/sys/fs/cgroup", "memory.max", "anon "),
+        "memory" => ("/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "),
+        _ => return None,
+    };
+    let left = |group: &Path| {
+        let folder = Path::new(mount).join(group);
+        let used = figure(&folder.join("memory.stat"), used).unwrap_or(0);
+        Some(figure(&folder.join(limit), "")?.saturating_sub(used))
+    };
+    Path::new(group.trim_start_matches('/')).ancestors().filter_map(left).min()
+}
+
+/// The number that follows a label at the start of a line.
+fn figure(file: &Path, label: &str) -> Option<u64> {
+    let text = fs::read_to_string(file).ok()?;
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }
 
 pub fn gigabytes(bytes: u64) -> String {

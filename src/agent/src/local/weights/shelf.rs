@@ -1,10 +1,10 @@
 //! Where one model is kept. It appears there whole or not at all.
 
-use super::hub::Repository;
-use super::{files_ending, hub_home, loadable};
-use crate::Result;
+use super::repository::Repository;
+use super::{cache, files_ending, loadable};
 use crate::link::Link;
 use crate::local::daemon::at;
+use crate::{Result, apart};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
@@ -20,6 +20,7 @@ struct Manifest {
     sizes: BTreeMap<String, u64>,
 }
 
+#[derive(Clone)]
 pub struct Shelf(PathBuf);
 
 impl Shelf {
@@ -42,7 +43,7 @@ impl Shelf {
     }
 
     fn named(name: &str) -> Result<Shelf> {
-        Ok(Shelf(hub_home()?.join("aish").join(name)))
+        Ok(Shelf(cache::home()?.join("aish").join(name)))
     }
 
     pub fn path(&self) -> &Path {
@@ -86,8 +87,9 @@ impl Shelf {
     }
 
     /// Moves a finished workspace onto the shelf, and gives what to load.
-    pub fn put(&self, workspace: &Path) -> Result<PathBuf> {
-        self.replace_with(workspace).map_err(at(&self.0))?;
+    pub async fn put(&self, workspace: PathBuf) -> Result<PathBuf> {
+        let shelf = self.clone();
+        apart(move || shelf.replace_with(&workspace).map_err(at(&shelf.0))).await?;
         Ok(loadable(&self.0))
     }
 

@@ -1,8 +1,8 @@
 //! Fetching a page, with every redirect put to the same test as its address.
 
 use super::{TIME_LIMIT, read_body};
-use crate::tools::{Attempt, parse_apart, pdf};
-use crate::{Result, http};
+use crate::tools::{Attempt, pdf};
+use crate::{Result, apart, http};
 use encoding_rs::{Encoding, UTF_8};
 use reqwest::header::{CONTENT_TYPE, LOCATION};
 use reqwest::{Response, Url, redirect};
@@ -41,7 +41,7 @@ async fn text_of(response: Response) -> Result<String> {
     let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
     let kind = kind.unwrap_or_default().to_lowercase();
     let body = read_body(response).await?;
-    parse_apart(move || decode(&body, &kind)).await
+    apart(move || decode(&body, &kind)).await
 }
 
 fn decode(body: &[u8], kind: &str) -> Result<String> {
@@ -52,12 +52,19 @@ fn decode(body: &[u8], kind: &str) -> Result<String> {
             pages.output, pages.remark
         ));
     }
-    let label = kind.split_once("charset=").map_or("", |(_, label)| label.trim_matches('"'));
-    let text = Encoding::for_label(label.as_bytes()).unwrap_or(UTF_8).decode(body).0;
+    // A page may name its encoding only in a `meta` element, within its first 1,024 bytes.
+    let head = String::from_utf8_lossy(&body[..body.len().min(1024)]).to_lowercase();
+    let encoding = charset(kind).or_else(|| charset(&head).filter(|_| kind.contains("html")));
+    let text = encoding.unwrap_or(UTF_8).decode(body).0;
     if text.contains('\0') {
         return Err(format!("it is not text, but {kind:?}").into());
     }
     if kind.contains("html") { html_to_text(&text) } else { Ok(text.into_owned()) }
+}
+
+fn charset(text: &str) -> Option<&'static Encoding> {
+    let label = text.split_once("charset=")?.1.trim_start_matches(['"', '\'']);
+    Encoding::for_label(label.split(['"', '\'', ';', ' ', '/', '>']).next()?.as_bytes())
 }
 
 pub fn html_to_text(html: &str) -> Result<String> {

@@ -6,7 +6,7 @@ use crate::tools::{Attempt, arguments, permit};
 use crate::{Result, http};
 use aish_protocol::{ToolCall, ToolResult};
 use aish_store::{Home, Overrides, Secrets, Settings, process_variables};
-use reqwest::{Method, RequestBuilder, StatusCode, Url};
+use reqwest::{Method, RequestBuilder, Url};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -15,6 +15,19 @@ const SNIPPET_LENGTH: usize = 600;
 
 const DUCKDUCKGO: &str = "https://html.duckduckgo.com/html/";
 const TAVILY: &str = "https://api.tavily.com/search";
+
+/// The statuses to which an engine gives a meaning of its own.
+type Refusals = &'static [(u16, &'static str)];
+
+const DUCKDUCKGO_REFUSALS: Refusals =
+    &[(202, "DuckDuckGo is limiting the rate; SearXNG or Tavily can be set up")];
+const SEARXNG_REFUSALS: Refusals =
+    &[(403, "SearXNG refuses; add json to search.formats in its settings.yml")];
+const TAVILY_REFUSALS: Refusals = &[
+    (401, "Tavily rejected TAVILY_API_KEY"),
+    (432, "Tavily says that the plan's quota is spent"),
+    (433, "Tavily says that the spending limit is reached"),
+];
 
 #[derive(Deserialize)]
 struct Arguments {
@@ -41,7 +54,11 @@ pub async fn search(link: &Link, home: &Home, call: &ToolCall) -> Attempt {
     let hits = match (searxng, Secrets::load(home)?.key("TAVILY_API_KEY", &process_variables)) {
         (Some(base), _) => {
             let url = format!("{}/search", base.trim_end_matches('/').trim_end_matches("/search"));
-            json_hits(request(Method::GET, &url, &[("q", &query), ("format", "json")])?).await?
+            json_hits(
+                request(Method::GET, &url, &[("q", &query), ("format", "json")])?,
+                SEARXNG_REFUSALS,
+            )
+            .await?
         }
         (None, Some(key)) => tavily(TAVILY, &key, &query).await?,
         (None, None) => duckduckgo(DUCKDUCKGO, &query).await?,
@@ -64,20 +81,17 @@ fn request(method: Method, url: &str, query: &[(&str, &str)]) -> Result<RequestB
     Ok(http::build(http::builder_for(&url).timeout(TIME_LIMIT))?.request(method, url))
 }
 
-async fn body(request: RequestBuilder) -> Result<Vec<u8>> {
+async fn body(request: RequestBuilder, refusals: Refusals) -> Result<Vec<u8>> {
     let unreachable = |error| format!("cannot reach the search engine: {}", http::cause(&error));
     let response = request.send().await.map_err(unreachable)?;
-    // DuckDuckGo's challenge to robots comes with this status.
-    if response.status() == StatusCode::ACCEPTED {
-        return Err(
-            "the search engine is limiting the rate; SearXNG or Tavily can be set up".into()
-        );
+    match refusals.iter().find(|(status, _)| response.status() == *status) {
+        Some((_, meaning)) => Err((*meaning).into()),
+        None => read_body(response).await,
     }
-    read_body(response).await
 }
 
-async fn json_hits(request: RequestBuilder) -> Result<Vec<Hit>> {
-    let answer = serde_json::from_slice::<Answer>(&body(request).await?);
+async fn json_hits(request: RequestBuilder, refusals: Refusals) -> Result<Vec<Hit>> {
+    let answer = serde_json::from_slice::<Answer>(&body(request, refusals).await?);
     Ok(answer
         .map_err(|error| format!("the search engine sent a malformed reply: {error}"))?
         .results)
@@ -85,11 +99,12 @@ async fn json_hits(request: RequestBuilder) -> Result<Vec<Hit>> {
 
 async fn tavily(url: &str, key: &str, query: &str) -> Result<Vec<Hit>> {
     let question = json!({"query": query, "max_results": RESULTS});
-    json_hits(request(Method::POST, url, &[])?.bearer_auth(key).json(&question)).await
+    json_hits(request(Method::POST, url, &[])?.bearer_auth(key).json(&question), TAVILY_REFUSALS)
+        .await
 }
 
 async fn duckduckgo(url: &str, query: &str) -> Result<Vec<Hit>> {
-    let page = body(request(Method::GET, url, &[("q", query)])?).await?;
+    let page = body(request(Method::GET, url, &[("q", query)])?, DUCKDUCKGO_REFUSALS).await?;
     let page = String::from_utf8_lossy(&page);
     let document = tl::parse(&page, Default::default()).map_err(|error| error.to_string())?;
     let mut hits: Vec<Hit> = Vec::new();

@@ -1,0 +1,77 @@
+//! `web_search` and `read_url`.
+
+use crate::fixture::*;
+use aish_testkit::model_server::{call, say};
+use aish_testkit::web_server::{Response, WebServer};
+use serde_json::json;
+use std::process::Command;
+
+#[test]
+fn web_search_echoes_its_query_and_uses_searxng() {
+    let hits = json!({"results": [{"title": "Herons", "url": "https://birds.example/", "content": "Tall."}]});
+    let engine = WebServer::start(move |_| Response::json(200, &hits));
+    let user = User::new([call("web_search", json!({"query": "grey heron"})), say("Tall.")]);
+    let user = user.with("SEARXNG_URL", &engine.url());
+    user.ask("look it up").answered("Tall.").told("web_search grey heron");
+    assert_eq!(engine.received()[0].path, "/search?q=grey+heron&format=json");
+    assert_has(&user.result(), "Herons\nhttps://birds.example/\nTall.");
+}
+
+#[test]
+fn read_url_refuses_a_private_address_even_in_yolo_mode() {
+    let private = WebServer::start(|_| Response::new(200, "text/plain", "private"));
+    let user = User::new([call("read_url", json!({"url": private.url()})), say("No.")])
+        .with("AISH_MODE", "yolo");
+    user.ask(&format!("read {}", private.url())).told("not a public address");
+    assert!(private.received().is_empty());
+}
+
+#[test]
+fn searxng_without_its_json_format_is_explained() {
+    let engine = WebServer::start(|_| Response::new(403, "text/html", "<h1>Forbidden</h1>"));
+    let user = User::new([call("web_search", json!({"query": "x"})), say("No.")]);
+    user.with("SEARXNG_URL", &engine.url()).ask("look it up").told("search.formats");
+}
+
+/// It counts as public. It is used only in a network that has no way out.
+const SITE: &str = "11.0.0.1";
+
+/// Runs the named test again in a network of its own, and says whether this is that run.
+fn is_in_own_network(test: &str) -> bool {
+    const MARK: &str = "AISH_TEST_OWN_NETWORK";
+    if std::env::var_os(MARK).is_some() {
+        return true;
+    }
+    let script = format!(
+        "PATH=$PATH:/sbin; ip link set lo up && ip address add {SITE} dev lo && exec \"$@\""
+    );
+    let mut command = Command::new("unshare");
+    command.args(["-rn", "sh", "-c", &script, "sh"]).arg(std::env::current_exe().unwrap());
+    let output = command.args(["--exact", test]).env(MARK, "1").output().unwrap();
+    assert_has(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), "ok. 1 passed");
+    false
+}
+
+#[test]
+fn read_url_follows_decodes_redacts_and_pages() {
+    if !is_in_own_network("web::read_url_follows_decodes_redacts_and_pages") {
+        return;
+    }
+    let top = b"<meta charset='windows-1252'><script>hidden()</script><p>caf\xe9 wren-and-robin";
+    let page = [&top[..], &b"<p>filler text".repeat(2000), b"<p>the end"].concat();
+    let site = WebServer::start_at(SITE, move |request| match request.path.as_str() {
+        "/" => Response::new(302, "text/plain", "").with_header("Location", "/menu"),
+        _ => Response::new(200, "text/html", page.clone()),
+    });
+    let read = |offset| call("read_url", json!({"url": site.url(), "offset": offset}));
+    let user = User::new([read(0), read(16_000), say("Read.")]).with("MY_TOKEN", "wren-and-robin");
+    user.ask(&format!("read {}", site.url())).answered("Read.").told("/menu");
+    let [first, second] = &user.server.tool_results()[..] else { panic!() };
+    ["café [redacted]", "offset 16000"].iter().for_each(|part| assert_has(first, part));
+    assert_lacks(first, "hidden()");
+    assert_has(second, "the end");
+    assert_eq!(site.received().len(), 2);
+
+    User::new([read(0), say("No.")]).ask("read something").failed("no terminal");
+    assert_eq!(site.received().len(), 2);
+}
