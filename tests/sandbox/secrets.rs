@@ -152,3 +152,16 @@ fn a_root_within_a_secret_opens_nothing() {
         );
     });
 }
+
+#[test]
+fn a_secret_that_a_variable_has_moved_is_hidden_too() {
+    let machine = Machine::new();
+    machine.sh("echo heron | tee cluster.yaml $TOP/outside/account.json");
+    let moved = "export KUBECONFIG=/dev/null:cluster.yaml GOOGLE_APPLICATION_CREDENTIALS=$TOP/outside/account.json";
+    let read = "cat cluster.yaml $TOP/outside/account.json /dev/null";
+    for result in
+        machine.ask_after(moved, "yolo", [run(read), run(&format!("touch new; {read}"))]).results
+    {
+        assert_eq!(result.matches("Permission denied").count(), 2, "{result}");
+    }
+}

@@ -1,6 +1,7 @@
 //! What the gate tells the user. Untrusted parts arrive escaped.
 
 use crate::escape;
+use aish_shell::Shell;
 use nu_ansi_term::Style;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -11,10 +12,8 @@ pub struct Paint {
 }
 
 impl Paint {
-    pub fn for_stderr(shell: &aish_shell::Shell) -> Paint {
-        let is_wanted = shell.var("NO_COLOR").is_none_or(|value| value.is_empty())
-            && shell.var("TERM").is_some_and(|term| *term != *b"dumb");
-        Paint { enabled: is_wanted && aish_sys::fd::is_terminal(2) }
+    pub fn for_stderr(shell: &Shell) -> Paint {
+        Paint { enabled: wants_colour(shell) && aish_sys::fd::is_terminal(2) }
     }
 
     pub fn with(self, style: impl Into<Style>, text: &str) -> String {
@@ -24,6 +23,14 @@ impl Paint {
     pub fn dim(self, text: &str) -> String {
         self.with(Style::new().dimmed(), text)
     }
+}
+
+pub fn takes_sequences(shell: &Shell) -> bool {
+    shell.var("TERM").is_some_and(|name| !matches!(&*name, b"" | b"dumb"))
+}
+
+pub fn wants_colour(shell: &Shell) -> bool {
+    takes_sequences(shell) && shell.var("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 /// Writes lines that are already escaped to stderr, where all of a turn goes but its answer.

@@ -17,6 +17,13 @@ const HOME_SECRETS: &[&str] = &[
     ".node_repl_history", ".psql_history", ".mysql_history", ".sqlite_history",
 ];
 
+/// The variables with which such secrets are moved elsewhere. Each holds a path, or a list of them.
+#[rustfmt::skip]
+const SECRET_PLACES: &[&str] = &[
+    "HISTFILE", "KUBECONFIG", "GNUPGHOME", "AWS_SHARED_CREDENTIALS_FILE", "GH_CONFIG_DIR",
+    "GOOGLE_APPLICATION_CREDENTIALS", "NETRC", "PGPASSFILE", "PASSWORD_STORE_DIR", "HF_TOKEN_PATH",
+];
+
 /// What the agent may read in a home directory besides the working root and the folders on PATH.
 #[rustfmt::skip]
 const TOOLCHAINS: &[&str] = &[
@@ -43,7 +50,7 @@ pub struct Places {
     /// `$HOME`, and the account's own home where that differs.
     pub homes: Vec<PathBuf>,
     pub aish_home: Option<PathBuf>,
-    history_file: Option<PathBuf>,
+    moved_secrets: Vec<PathBuf>,
     search_path: OsString,
     pub(crate) temporary: PathBuf,
 }
@@ -59,7 +66,7 @@ impl Places {
         let temporary = path("TMPDIR").and_then(|folder| existing(&folder));
         Places {
             aish_home: path("AISH_HOME").or(default_aish_home).map(|home| resolve(&home)),
-            history_file: path("HISTFILE").filter(|file| file.is_file()),
+            moved_secrets: moved_secrets(variables),
             search_path: variables("PATH").unwrap_or_default(),
             temporary: temporary.unwrap_or_else(|| resolve(Path::new("/tmp"))),
             homes,
@@ -67,8 +74,9 @@ impl Places {
     }
 
     pub(crate) fn home_secrets(&self) -> impl Iterator<Item = PathBuf> {
-        let own = self.aish_home.iter().chain(&self.history_file);
-        self.in_homes(HOME_SECRETS).chain(own.filter_map(|path| existing(path)))
+        let moved = self.moved_secrets.iter().filter(|path| !self.holds_a_home(path)).cloned();
+        let own = self.aish_home.iter().filter_map(|path| existing(path));
+        self.in_homes(HOME_SECRETS).chain(own).chain(moved)
     }
 
     pub(crate) fn system_secrets() -> impl Iterator<Item = PathBuf> {
@@ -101,6 +109,13 @@ impl Places {
         let paths = self.homes.iter().flat_map(|home| names.iter().map(|name| home.join(name)));
         paths.filter_map(|path| existing(&path))
     }
+}
+
+/// `/dev/null` is a common value, and no secret.
+fn moved_secrets(variables: &dyn Fn(&str) -> Option<OsString>) -> Vec<PathBuf> {
+    let lists = Vec::from_iter(SECRET_PLACES.iter().filter_map(|name| variables(name)));
+    let paths = lists.iter().flat_map(std::env::split_paths).filter_map(|path| existing(&path));
+    paths.filter(|path| path.is_file() || path.is_dir()).collect()
 }
 
 fn existing(path: &Path) -> Option<PathBuf> {

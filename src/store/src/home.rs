@@ -65,11 +65,13 @@ fn create_private_folder(path: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(Error::at(path))
 }
 
-/// Reads a file that a person wrote, without its byte-order mark and carriage returns. A missing
+/// Reads a file that a person wrote, with plain line ends and no byte-order mark. A missing
 /// file gives `None`.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     match fs::read_to_string(path) {
-        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))),
+        Ok(text) => {
+            Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")))
+        }
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Error::at(path)(error)),
     }

@@ -104,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_flag_beats_the_environment_which_beats_the_file() {
-        let file = "\u{feff}mode = \"Careful\"\r\n\r\n";
+        let file = "\u{feff}# mine\rmode = \"Careful\"\r\n\r\n";
         let (none, set) = (Overrides::default(), [("AISH_MODE", "yolo")]);
         let flag = Overrides { mode: Some(Mode::Paranoid), ..Overrides::default() };
         assert_eq!(load("", &none, &[]).unwrap().mode, Mode::Normal);

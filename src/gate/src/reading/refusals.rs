@@ -3,6 +3,7 @@
 use super::{Call, Script, UNKNOWN};
 use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
+use wildmatch::WildMatch;
 
 #[rustfmt::skip]
 const SYSTEM_FOLDERS: &[&str] = &[
@@ -151,8 +152,8 @@ fn force_pushes(sub: &Call) -> bool {
 }
 
 impl DenyList {
-    /// A line names a program, and then words that its arguments must have, in that order. A `*`
-    /// matches any text in a word.
+    /// A line names a program, and then words that its arguments must have, in that order. A word
+    /// may have `*` and `?`.
     pub fn parse(text: &str) -> DenyList {
         let lines =
             text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -171,13 +172,5 @@ impl DenyList {
 }
 
 fn matches(pattern: &str, word: &str) -> bool {
-    let (pattern, word) = (pattern.to_lowercase(), word.to_lowercase().replace(UNKNOWN, ""));
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == word };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = word.strip_prefix(first).and_then(|word| word.strip_suffix(last));
-    inner
-        .and_then(|inner| {
-            middle.split('*').try_fold(inner, |rest, piece| Some(rest.split_once(piece)?.1))
-        })
-        .is_some()
+    WildMatch::new_case_insensitive(pattern).matches(&word.replace(UNKNOWN, ""))
 }

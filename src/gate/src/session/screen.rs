@@ -2,7 +2,7 @@
 
 use super::markdown::Markdown;
 use crate::escape;
-use crate::show::Paint;
+use crate::show::{Paint, takes_sequences, wants_colour};
 use aish_protocol::{Progress, Step};
 use aish_shell::Shell;
 use aish_sys::{Errno, fd, terminal};
@@ -44,16 +44,14 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(shell: &Shell) -> Screen {
-        let is_capable = shell.var("TERM").is_some_and(|name| !matches!(&*name, b"" | b"dumb"));
-        let has_colour = is_capable && shell.var("NO_COLOR").is_none_or(|value| value.is_empty());
         let identity = |fd| fstat(fd::borrow(fd)).ok().map(|stat| (stat.st_dev, stat.st_ino));
         let is_captured = !fd::is_terminal(STDOUT) && identity(STDOUT) != identity(STDERR);
         // In a pipeline, the terminal's line may be another program's to draw on.
         let owns_terminal = fd::is_terminal(STDERR) && fd::is_terminal(STDOUT);
         Screen {
-            markdown: (has_colour && fd::is_terminal(STDOUT)).then(Markdown::default),
+            markdown: (wants_colour(shell) && fd::is_terminal(STDOUT)).then(Markdown::default),
             held: is_captured.then(String::new),
-            has_status_line: is_capable && owns_terminal,
+            has_status_line: takes_sequences(shell) && owns_terminal,
             paint: Paint::for_stderr(shell),
             blanks: None,
             mid_line: false,
