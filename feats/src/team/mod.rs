@@ -4,6 +4,8 @@ mod member;
 mod office;
 mod roles;
 
+pub use roles::parts as parts_of_plan;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::thread;

@@ -35,6 +35,7 @@ async fn exchange(is_anthropic: bool, status: u16, body: &[u8]) {
         };
         if let Ok(reply) = reply {
             assert_eq!(reply.text, shown);
+            assert!(reply.calls.iter().all(|call| call.valid_arguments().is_object()));
         }
     };
     let _ = tokio::join!(serve(listener, status, body), ask);

@@ -20,6 +20,7 @@ mod turn;
 pub use commands::recover;
 pub use errand::{Watch, Watcher, look};
 pub use prompt::confirm;
+pub use reading::{DenyList, Script, Surroundings};
 pub use redact::Redactor;
 pub use tools::tool_specs;
 pub use turn::{Gate, Turn};

@@ -4,6 +4,8 @@ mod daemon;
 mod harness;
 mod weights;
 
+pub use harness::Command;
+
 use crate::Result;
 use crate::conversation::{Prompt, Reply};
 use crate::link::Link;

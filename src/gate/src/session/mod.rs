@@ -17,6 +17,7 @@ mod turn;
 pub use aish_protocol::RecentCommand;
 pub use attachments::piped_input;
 pub use clipboard::paste_image;
+pub use markdown::Markdown;
 pub use team::join_team;
 
 use crate::Gate;

@@ -25,6 +25,7 @@ mod terms;
 mod turn;
 mod wording;
 
+pub use check::Command;
 pub use report::warming_request;
 pub use session::Session;
 
