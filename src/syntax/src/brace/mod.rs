@@ -10,9 +10,9 @@ pub use sequence::Sequence;
 use std::fmt;
 use std::ops::Range;
 
-pub const MAX_WORDS: u64 = 10_000_000;
+const MAX_WORDS: u64 = 10_000_000;
 /// The most text, in bytes, that the words may hold together.
-pub const MAX_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 /// What a quotation or an expansion counts as, beyond its text.
 const PART_BYTES: u64 = 64;
 

@@ -4,7 +4,6 @@ use super::spans::SpanKind;
 use super::token::is_delimiter;
 use super::word::{Quoting, balanced};
 use super::{Parsed, Reader};
-use crate::WordBuilder;
 use crate::ast::*;
 use crate::vocabulary::{continues_name, starts_name};
 

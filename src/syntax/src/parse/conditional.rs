@@ -4,7 +4,6 @@ use super::spans::SpanKind;
 use super::token::is_delimiter;
 use super::word::Quoting;
 use super::{Parsed, Reader};
-use crate::WordBuilder;
 use crate::ast::*;
 use crate::is_unary_test;
 use crate::vocabulary::Keyword;

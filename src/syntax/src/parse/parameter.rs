@@ -3,7 +3,6 @@
 use super::spans::SpanKind;
 use super::word::{Quoting, balanced};
 use super::{Parsed, Reader};
-use crate::WordBuilder;
 use crate::ast::*;
 use crate::vocabulary::{continues_name, starts_name};
 

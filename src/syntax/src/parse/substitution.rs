@@ -4,7 +4,6 @@ use super::parameter::is_special_parameter;
 use super::spans::SpanKind;
 use super::word::{Quoting, balanced};
 use super::{Parsed, Reader};
-use crate::WordBuilder;
 use crate::ast::*;
 use crate::vocabulary::continues_name;
 use std::mem;
