@@ -1,6 +1,6 @@
 //! The places on a machine that the sandbox treats specially.
 
-use nix::unistd::{AccessFlags, User, access, getuid};
+use nix::unistd::{AccessFlags, access};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
@@ -58,8 +58,7 @@ pub struct Places {
 impl Places {
     pub fn locate(variables: &dyn Fn(&str) -> Option<OsString>) -> Places {
         let path = |name| variables(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let account = User::from_uid(getuid()).ok().flatten().map(|user| user.dir);
-        let homes = path("HOME").into_iter().chain(account);
+        let homes = path("HOME").into_iter().chain(aish_sys::users::home());
         let mut homes: Vec<_> = homes.filter_map(|home| existing(&home)).collect();
         homes.dedup();
         let default_aish_home = homes.first().map(|home| home.join(".aish"));

@@ -31,7 +31,7 @@ impl Home {
     pub fn locate(variables: Variables) -> Result<Home> {
         let path = |name| variables(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let root = path("AISH_HOME")
-            .or_else(|| Some(path("HOME").or_else(std::env::home_dir)?.join(".aish")))
+            .or_else(|| Some(path("HOME").or_else(aish_sys::users::home)?.join(".aish")))
             .ok_or_else(|| Error::Invalid("neither AISH_HOME nor HOME is set".into()))?;
         Ok(Home::at(std::path::absolute(&root).map_err(Error::at(&root))?))
     }

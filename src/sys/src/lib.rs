@@ -12,6 +12,7 @@ pub mod directory;
 pub mod entry;
 pub mod fd;
 pub mod float;
+pub mod getent;
 pub mod internal;
 pub mod locale;
 pub mod process;

@@ -1,6 +1,8 @@
 //! The user database.
 
-use std::process::{Command, Stdio};
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 
 pub struct User {
     pub name: Vec<u8>,
@@ -12,11 +14,16 @@ pub fn current() -> Option<User> {
     find(2, nix::unistd::getuid().to_string().as_bytes())
 }
 
+/// The current account's home, whatever `HOME` says.
+pub fn home() -> Option<PathBuf> {
+    current().map(|user| OsString::from_vec(user.home).into())
+}
+
 pub fn named(name: &[u8]) -> Option<User> {
     find(0, name)
 }
 
-/// A static executable cannot load NSS modules, so accounts that are not local come from `getent`.
+/// Only an account that is not local costs a process.
 fn find(field: usize, key: &[u8]) -> Option<User> {
     let search = |database: Vec<u8>| {
         database.split(|&byte| byte == b'\n').find_map(|line| {
@@ -29,9 +36,8 @@ fn find(field: usize, key: &[u8]) -> Option<User> {
             })
         })
     };
-    std::fs::read("/etc/passwd").ok().and_then(search).or_else(|| {
-        let mut getent = Command::new("/usr/bin/getent");
-        getent.args(["--", "passwd", str::from_utf8(key).ok()?]).stdin(Stdio::null());
-        search(getent.output().ok()?.stdout)
-    })
+    std::fs::read("/etc/passwd")
+        .ok()
+        .and_then(search)
+        .or_else(|| search(crate::getent::entries("passwd", str::from_utf8(key).ok()?)?))
 }

@@ -83,8 +83,7 @@ pub fn resolve(shell: &Shell, path: &str, typed: &str) -> PathBuf {
     let expanded = match first.split_at_checked(1) {
         Some(("~", "")) if typed.starts_with('~') => variable("HOME"),
         Some(("~", user)) if typed.starts_with('~') => {
-            let user = nix::unistd::User::from_name(user).ok().flatten();
-            user.map(|user| user.dir.as_os_str().as_bytes().to_vec())
+            aish_sys::users::named(user.as_bytes()).map(|user| user.home)
         }
         Some(("$", name)) if typed.trim_start_matches('"').starts_with('$') => {
             variable(name.trim_matches(['{', '}']))

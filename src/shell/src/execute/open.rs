@@ -1,11 +1,11 @@
 //! Opening what a redirection names. Every descriptor made here is close-on-exec.
 
-use aish_sys::{Errno, fd};
+use aish_sys::{Errno, fd, getent};
 use bstr::ByteSlice;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::stat::fstat;
 use nix::unistd::{Whence, lseek};
-use std::net::{TcpStream, ToSocketAddrs, UdpSocket};
+use std::net::{SocketAddr, TcpStream, UdpSocket};
 use std::os::fd::{IntoRawFd, RawFd};
 
 /// A descriptor from which the text can be read.
@@ -53,14 +53,17 @@ pub fn file_without_clobbering(path: &[u8]) -> Result<RawFd, Errno> {
 fn socket(name: &[u8]) -> Option<std::io::Result<RawFd>> {
     let (protocol, rest) = name.split_once_str("/")?;
     let (host, port) = rest.to_str().ok()?.split_once('/')?;
-    let address = (host, port.parse::<u16>().ok()?);
+    let port = port.parse::<u16>().ok()?;
+    let peers = || getent::addresses(host).into_iter().map(|ip| SocketAddr::new(ip, port));
     let udp = || {
-        let peer = address.to_socket_addrs()?.next().ok_or(std::io::ErrorKind::NotFound)?;
+        let peer = peers().next().ok_or(std::io::ErrorKind::NotFound)?;
         let socket = UdpSocket::bind(if peer.is_ipv4() { "0.0.0.0:0" } else { "[::]:0" })?;
         socket.connect(peer).map(|()| socket.into_raw_fd())
     };
     match protocol {
-        b"tcp" => Some(TcpStream::connect(address).map(IntoRawFd::into_raw_fd)),
+        b"tcp" => {
+            Some(TcpStream::connect(&Vec::from_iter(peers())[..]).map(IntoRawFd::into_raw_fd))
+        }
         b"udp" => Some(udp()),
         _ => None,
     }
