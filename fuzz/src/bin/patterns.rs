@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use aish_shell::pattern::{Flags, Pattern, push_quoted};
+use aish_shell::pattern::{Flags, Pattern, Trail, push_quoted};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let ([extglob, ignore_case, utf8, ..], data) = aish_fuzz::with_flags(data);
@@ -13,7 +13,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let whole = pattern.matches(text);
     assert_eq!(pattern.prefix(text, true) == Some(text.len()), whole);
     assert_eq!(pattern.suffix(text, true) == Some(0), whole);
-    assert_eq!(pattern.find(text, 0) == Some(0..text.len()), whole);
+    let (mut trail, mut from) = (Trail::default(), 0);
+    assert_eq!(pattern.find(text, 0, &mut Trail::default()) == Some(0..text.len()), whole);
+    while let Some(found) = pattern.find(text, from, &mut trail).filter(|found| !found.is_empty()) {
+        assert_eq!(pattern.prefix(&text[found.start..], true), Some(found.len()));
+        from = found.end;
+    }
     if let Some(length) = pattern.prefix(text, false) {
         assert!(pattern.matches(&text[..length]));
     }

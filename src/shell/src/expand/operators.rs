@@ -65,10 +65,11 @@ impl Shell {
         replacement: &Replacement,
     ) -> Vec<u8> {
         let (mut out, mut done) = (Vec::with_capacity(text.len() + replacement.text.len()), 0);
+        let mut trail = pattern::Trail::default();
         let mut next = match place {
             ReplacePlace::Start => pattern.prefix(text, true).map(|end| 0..end),
             ReplacePlace::End => pattern.suffix(text, true).map(|start| start..text.len()),
-            ReplacePlace::First | ReplacePlace::All => pattern.find(text, 0),
+            ReplacePlace::First | ReplacePlace::All => pattern.find(text, 0, &mut trail),
         };
         while let Some(found) = next.take() {
             out.extend_from_slice(&text[done..found.start]);
@@ -80,7 +81,8 @@ impl Shell {
                 } else {
                     done
                 };
-                next = pattern.find(text, from).filter(|found| found.start < text.len());
+                next =
+                    pattern.find(text, from, &mut trail).filter(|found| found.start < text.len());
             }
         }
         out.extend_from_slice(&text[done..]);

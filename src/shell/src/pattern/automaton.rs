@@ -5,13 +5,27 @@
 
 use super::parse::Node;
 use super::set::{Atom, Unit};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::{RefCell, RefMut};
 use std::ops::Range;
 
 /// Only this many states remember their transitions, and a machine with more is not kept.
 const CACHED_STATES: usize = 1024;
+
+/// Places that the searches of one text have passed, each with the state that the search was in.
+/// A later search that comes there in the same state would find nothing new, and stops. Without
+/// this, replacing `+(a)b` in a long row of `a`s would read to its end from every start.
+#[derive(Default)]
+pub struct Trail(FxHashSet<(usize, StateId)>);
+
+impl Trail {
+    /// Only long runs leave marks, and only now and then. The widest character cannot skip one.
+    fn is_new(&mut self, start: usize, at: usize, state: StateId) -> bool {
+        const GAP: usize = 32;
+        at - start < GAP || at % GAP >= char::MAX_LEN_UTF8 || self.0.insert((at, state))
+    }
+}
 
 pub struct Automaton {
     nodes: Vec<Node>,
@@ -26,8 +40,15 @@ impl Automaton {
     }
 
     fn machine(&self, backward: bool) -> RefMut<'_, Machine> {
+        self.machines[usize::from(backward)]
+            .borrow_mut()
+            .take_if(|machine| machine.states.len() > CACHED_STATES);
+        self.same_machine(backward)
+    }
+
+    /// Its states keep their numbers, however many they are.
+    fn same_machine(&self, backward: bool) -> RefMut<'_, Machine> {
         RefMut::map(self.machines[usize::from(backward)].borrow_mut(), |machine| {
-            machine.take_if(|machine| machine.states.len() > CACHED_STATES);
             machine.get_or_insert_with(|| Machine::new(&self.nodes, backward))
         })
     }
@@ -35,7 +56,7 @@ impl Automaton {
     pub fn prefix(&self, text: &[u8], longest: bool) -> Option<usize> {
         let mut machine = self.machine(false);
         let start = machine.start;
-        machine.run(start, longest, |at| Unit::first(&text[at..], self.utf8))
+        machine.run(start, longest, |at, _| Unit::first(&text[at..], self.utf8))
     }
 
     pub fn suffix(&self, text: &[u8], longest: bool) -> Option<usize> {
@@ -44,15 +65,20 @@ impl Automaton {
         Some(
             text.len()
                 - machine
-                    .run(start, longest, |at| Unit::last(&text[..text.len() - at], self.utf8))?,
+                    .run(start, longest, |at, _| Unit::last(&text[..text.len() - at], self.utf8))?,
         )
     }
 
-    pub fn find(&self, text: &[u8]) -> Option<Range<usize>> {
-        let mut machine = self.machine(false);
-        let (start, mut from) = (machine.start, 0);
+    pub fn find(&self, text: &[u8], mut from: usize, trail: &mut Trail) -> Option<Range<usize>> {
+        let mut machine =
+            if trail.0.is_empty() { self.machine(false) } else { self.same_machine(false) };
+        let start = machine.start;
         loop {
-            match machine.run(start, true, |at| Unit::first(&text[from + at..], self.utf8)) {
+            let unit_at = |length: usize, state| {
+                let at = from + length;
+                Unit::first(&text[at..], self.utf8).filter(|_| trail.is_new(from, at, state))
+            };
+            match machine.run(start, true, unit_at) {
                 Some(length) => return Some(from..from + length),
                 None => from += Unit::first(&text[from..], self.utf8)?.width(),
             }
@@ -63,7 +89,7 @@ impl Automaton {
         let mut machine = self.machine(false);
         let entry = machine.entry;
         let start = machine.close(SmallVec::from_elem(entry, 1), Threads::new(), true);
-        machine.run(start, true, |at| Unit::first(&name[at..], self.utf8)) == Some(name.len())
+        machine.run(start, true, |at, _| Unit::first(&name[at..], self.utf8)) == Some(name.len())
     }
 }
 
@@ -159,7 +185,7 @@ impl Machine {
         &mut self,
         mut state: StateId,
         longest: bool,
-        unit_at: impl Fn(usize) -> Option<Unit>,
+        mut unit_at: impl FnMut(usize, StateId) -> Option<Unit>,
     ) -> Option<usize> {
         let (mut length, mut found) = (0, None);
         while state != DEAD {
@@ -169,7 +195,7 @@ impl Machine {
                     break;
                 }
             }
-            let Some(unit) = unit_at(length) else { break };
+            let Some(unit) = unit_at(length, state) else { break };
             length += unit.width();
             state = self.follow(state, unit);
         }

@@ -10,6 +10,7 @@ pub(crate) mod set;
 #[cfg(test)]
 mod tests;
 
+pub use automaton::Trail;
 pub(crate) use parse::delimited;
 
 use automaton::Automaton;
@@ -124,9 +125,10 @@ impl Pattern {
     }
 
     /// The longest of the leftmost matches that start at `from` or later. It may be empty.
+    /// Searches that share a `trail` must be of one text, each after the match before it.
     #[inline]
-    pub fn find(&self, text: &[u8], from: usize) -> Option<Range<usize>> {
-        let text = text.get(from..)?;
+    pub fn find(&self, whole: &[u8], from: usize, trail: &mut Trail) -> Option<Range<usize>> {
+        let text = whole.get(from..)?;
         let found = match &self.0 {
             Form::Fixed(segment) => segment.first(text)?,
             // If the rest does not follow the first head, it follows no later one.
@@ -134,7 +136,7 @@ impl Pattern {
                 let start = head.first(text)?.start;
                 start..start + self.prefix(&text[start..], true)?
             }
-            Form::Extended(automaton) => automaton.find(text)?,
+            Form::Extended(automaton) => return automaton.find(whole, from, trail),
         };
         Some(from + found.start..from + found.end)
     }

@@ -113,7 +113,7 @@ fn every_search_agrees_with_the_definition() {
                     pattern.prefix(&text, longest),
                     pattern.suffix(&text, longest)
                 )),
-                pattern.find(&text, 0)
+                pattern.find(&text, 0, &mut Trail::default())
             ),
             (
                 starts.contains(&0),
