@@ -1,6 +1,7 @@
 //! A missing, dead or hung agent or server costs one answer.
 
 use crate::fixture::*;
+use aish_protocol::{RELEASE, VERSION};
 use aish_sys::signal;
 use aish_testkit::model_server::{Step, run, say};
 
@@ -30,8 +31,11 @@ fn a_missing_dead_or_foreign_agent() {
         &with_agent(Some("echo nonsense >&0; sleep 60")),
         "over the limit",
     );
-    let hello = r#"printf '\030\0\0\0{"Hello":{"version":99}}' >&0; sleep 60"#;
-    assert_one_line_and_on_it_goes(&with_agent(Some(hello)), "another version");
+    for (version, release) in [(VERSION + 1, RELEASE), (VERSION, "0.0.1")] {
+        let hello = format!(r#"{{"Hello":{{"version":{version},"release":"{release}"}}}}"#);
+        let agent = format!(r"printf '\{:o}\0\0\0{hello}' >&0; sleep 60", hello.len());
+        assert_one_line_and_on_it_goes(&with_agent(Some(&agent)), "another version");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::storage::Storage;
 use crate::tools::Toolbox;
 use crate::turn::Loop;
 use crate::{Result, commands};
-use aish_protocol::{Command, Ending, FromAgent, Model, ToAgent, Turn, VERSION};
+use aish_protocol::{Command, Ending, FromAgent, Model, RELEASE, ToAgent, Turn, VERSION};
 use aish_store::{Home, Overrides, Secrets, Settings, process_variables};
 use std::io;
 use std::os::fd::AsFd;
@@ -20,7 +20,7 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 /// Serves the `aish` at the other end of standard input, which is a socket.
 pub fn serve() -> io::Result<()> {
     let (link, mut orders) = Link::open(take_socket()?)?;
-    link.send(&FromAgent::Hello { version: VERSION });
+    link.send(&FromAgent::Hello { version: VERSION, release: RELEASE.into() });
     let reporter = link.clone();
     std::panic::set_hook(Box::new(move |panic| {
         // Other threads' panics are caught, and reported as errors.

@@ -15,5 +15,8 @@ pub use request::{Command, Context, Image, Model, Question, RecentCommand, Turn}
 pub use text::leave_out_middle;
 pub use tool::{Caution, Outcome, ToolCall, ToolResult, ToolSpec};
 
-/// Raised with every change to a message. The two programs must agree on it.
+/// The two programs must be of one release.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// Raised with every change to a message, which tells builds between releases apart.
 pub const VERSION: u32 = 1;

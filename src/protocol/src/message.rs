@@ -28,6 +28,7 @@ pub enum FromAgent {
     /// Keeps this shape in every version.
     Hello {
         version: u32,
+        release: String,
     },
     /// Sent every second of a job, so that a slow model can be told from a hung agent.
     Alive,

@@ -1,6 +1,6 @@
 //! The `aish-agent` process, and the socket to it.
 
-use aish_protocol::{FromAgent, ToAgent, VERSION, frame};
+use aish_protocol::{FromAgent, RELEASE, ToAgent, VERSION, frame};
 use aish_sys::internal::InternalFd;
 use aish_sys::signal::Signals;
 use aish_sys::{Errno, fd, terminal};
@@ -117,7 +117,9 @@ impl Agent {
         loop {
             match frame::take(&mut self.received)? {
                 Some(message) if self.greeted => return Ok(Some(message)),
-                Some(FromAgent::Hello { version: VERSION }) => self.greeted = true,
+                Some(FromAgent::Hello { version: VERSION, release }) if release == RELEASE => {
+                    self.greeted = true
+                }
                 Some(_) => return Err(Fault::Mismatched),
                 None => match fd::read_into(self.descriptor(), &mut self.received, 64 << 10) {
                     Err(Errno::EAGAIN | Errno::EINTR) => return Ok(None),
