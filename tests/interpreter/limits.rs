@@ -46,6 +46,40 @@ fn endless_recursion_is_an_error() {
 }
 
 #[test]
+fn the_stack_is_bounded_whatever_its_limit_and_the_size_of_a_level() {
+    let body = format!("{}f{}", "{ ".repeat(490), "; }".repeat(490));
+    refuses(format!("ulimit -v 1000000; f() {{ {body}; }}; f"), "maximum nesting level");
+    refuses("ulimit -s 256; f() { f; }; f", "maximum nesting level");
+}
+
+#[test]
+fn nesting_and_braces_are_bounded() {
+    prints(format!("{}echo in{}", "{ ".repeat(490), "; }".repeat(490)), "in");
+    refuses(format!(": {}", "\"$(".repeat(100_000)), "levels deep");
+    refuses(": {1..10000001}", "too large");
+    refuses(format!(": $x{}", "{a,b}".repeat(23)), "too large");
+    refuses(format!(": {}{}", "{".repeat(100_000), ",}".repeat(100_000)), "too large");
+}
+
+#[test]
+fn running_out_of_memory_is_an_error() {
+    refuses("ulimit -v 200000; x=a; while x+=$x; do :; done", "out of memory");
+    refuses("printf -v x %2147483647s", "out of memory");
+}
+
+/// At this length even quadratic time would run into the limit on CPU time.
+#[test]
+fn no_pattern_backtracks() {
+    let setup = "ulimit -t 100; shopt -s extglob; printf -v x %0200000d; x=${x//0/a}; >${x::250}";
+    let uses = r#"case $x in $p) exit 1; esac; [[ $x == $p || -e $(echo $p) ]] && exit 1
+        [[ ${x//$p} == "$x" && ${x##$p} == "$x" && ${x%%$p} == "$x" ]] && echo none"#;
+    for pattern in ["*a*a*a*a*b", "+(+(a)|aa)b", "*(aa)*a!(b)b"] {
+        prints(format!("{setup}; p='{pattern}'\n{uses}"), "none");
+    }
+    prints(format!("{setup}; p='@(a|a*b)'; x=${{x//$p/cd}}; echo ${{#x}}"), "400000");
+}
+
+#[test]
 fn huge_indices_cost_nothing() {
     prints("a[2**62]=x a[1]=y; echo ${#a[@]} ${a[-1]} ${a[@]:2}", "2 x x");
     prints("a[2**63-1]=x; a+=(y); echo ${#a[@]} ${a[@]: -1:2**63-1}", "1 y");
@@ -56,7 +90,7 @@ fn running_out_of_descriptors_is_survived() {
     let (output, errors, _) =
         run("ulimit -n 10\nx=$(/bin/echo a)\necho a | cat\n{ :; } >f\necho alive");
     assert_eq!(output, "alive\n");
-    assert_eq!(errors.lines().count(), 3, "{errors}");
+    assert_eq!(errors.matches("Too many open files").count(), 3, "{errors}");
 }
 
 #[test]

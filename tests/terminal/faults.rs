@@ -81,22 +81,3 @@ fn a_working_directory_that_is_gone() {
     terminal.enter("cd; echo $((6 * 7))").wait_for_line("42");
     assert!(terminal.screen().matches("aish: ").count() <= 1);
 }
-
-/// The test program stands in for a shell with a bug.
-#[test]
-fn a_panic_leaves_the_user_in_a_working_shell() {
-    if std::env::var_os("BE_THE_SHELL").is_some() {
-        aish_repl::rescue_from_panics();
-        Command::new("stty").args(["raw", "-echo"]).status().unwrap();
-        panic!("a bug");
-    }
-    let home = Home::empty();
-    let mut command = home.command(std::env::current_exe().unwrap());
-    command.args(["--nocapture", "a_panic_leaves_the_user"]).env("BE_THE_SHELL", "1");
-    let mut terminal = Terminal::spawn(command);
-    terminal
-        .wait_for("a bug")
-        .wait_for("starting a new shell")
-        .enter("echo $((6 * 7))")
-        .wait_for("42");
-}

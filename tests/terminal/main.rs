@@ -10,4 +10,5 @@ mod input;
 mod jobs;
 mod plugins;
 mod routing;
+mod survival;
 mod vi;

@@ -9,8 +9,8 @@ use aish_route::{Choice, Route, ShellView};
 use aish_shell::Shell;
 use aish_store::Mode;
 
-/// How many entries a new shell starts its own list with, if `HISTSIZE` does not say; and at most.
-const USUAL_LIST: usize = 1000;
+const USUAL_LIST: &str = "1000";
+/// The most entries that a new shell starts its own list with.
 const LONGEST_LIST: usize = 10_000;
 
 /// How many commands the agent is told of.
@@ -38,9 +38,12 @@ pub struct Additions {
 impl Additions {
     pub fn start(shell: &mut Shell, session: Session, recorder: Recorder) -> Additions {
         aish_gate::recover(shell);
-        let size =
-            shell.var("HISTSIZE").map(|size| text::decode(&size).parse().unwrap_or(LONGEST_LIST));
-        let (saved, entries) = Saved::open(shell, size.unwrap_or(USUAL_LIST).min(LONGEST_LIST));
+        if shell.var("HISTSIZE").is_none() {
+            // Or else the list would grow for as long as the shell lives.
+            let _ = shell.set_var("HISTSIZE", USUAL_LIST);
+        }
+        let size = shell.var("HISTSIZE").and_then(|size| text::decode(&size).parse().ok());
+        let (saved, entries) = Saved::open(shell, size.unwrap_or(LONGEST_LIST).min(LONGEST_LIST));
         entries.iter().for_each(|entry| {
             shell.history.push_dated(
                 text::encode(&entry.command),

@@ -1,8 +1,9 @@
-//! A panic must not log the user out: the process becomes a fresh shell.
+//! A panic, or running out of memory, must not log the user out: the process becomes a fresh shell.
 
 use aish_sys::signal::{self, Disposition};
 use nix::libc::{SIGTSTP, SIGTTIN, SIGTTOU};
-use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
+use nix::sys::termios::{SetArg, Termios, tcgetattr, tcsetattr};
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::io::Write;
 use std::os::fd::{AsRawFd, RawFd};
@@ -14,6 +15,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// same way could only fail again.
 static PROVEN: AtomicBool = AtomicBool::new(false);
 
+thread_local! {
+    /// The process to keep alive, and the modes in which it found the terminal.
+    static LOGIN: Cell<Option<(u32, Option<Termios>)>> = const { Cell::new(None) };
+}
+
 /// What Rust exits with after a panic.
 const PANICKED: i32 = 101;
 
@@ -23,23 +29,26 @@ pub(crate) fn note_working() {
 
 /// Call it before the start-up files are read, with standard input a terminal.
 pub fn rescue_from_panics() {
-    let (pid, modes) = (std::process::id(), tcgetattr(aish_sys::fd::borrow(0)).ok());
-    let modes = std::sync::Mutex::new(modes);
-    std::panic::set_hook(Box::new(move |panic| {
-        if std::process::id() != pid {
-            let _ = writeln!(std::io::stderr(), "aish: internal error: {panic}");
-            std::process::exit(PANICKED);
-        }
-        reattach_terminal();
-        if let Ok(Some(modes)) = modes.lock().as_deref() {
-            let _ = tcsetattr(aish_sys::fd::borrow(0), SetArg::TCSANOW, modes);
-        }
-        let _ = writeln!(
-            std::io::stderr(),
-            "\naish: internal error: {panic}\naish: starting a new shell"
-        );
-        restart()
+    LOGIN.set(Some((std::process::id(), tcgetattr(aish_sys::fd::borrow(0)).ok())));
+    aish_sys::allocator::when_exhausted(|| rescue(format_args!("out of memory")));
+    std::panic::set_hook(Box::new(|panic| {
+        rescue(format_args!("internal error: {panic}"));
+        let _ = writeln!(std::io::stderr(), "aish: internal error: {panic}");
+        std::process::exit(PANICKED);
     }));
+}
+
+/// Returns only in a subshell, whose end costs no login.
+fn rescue(cause: std::fmt::Arguments) {
+    let Some((_, modes)) = LOGIN.take().filter(|(pid, _)| *pid == std::process::id()) else {
+        return;
+    };
+    reattach_terminal();
+    if let Some(modes) = modes {
+        let _ = tcsetattr(aish_sys::fd::borrow(0), SetArg::TCSANOW, &modes);
+    }
+    let _ = writeln!(std::io::stderr(), "\naish: {cause}\naish: starting a new shell");
+    restart()
 }
 
 /// The panic may have come in the midst of a redirected command.
@@ -57,8 +66,7 @@ fn restart() -> ! {
     }
     let mut arguments = std::env::args_os();
     if let Some(name) = arguments.next().filter(|_| PROVEN.load(Relaxed)) {
-        let program = std::env::current_exe().unwrap_or_else(|_| "/proc/self/exe".into());
-        let _ = Command::new(program)
+        let _ = Command::new(aish_sys::process::installed_path())
             .arg0(name)
             .args(without_trace(arguments))
             .env_remove("AISH_TRACE_FD")

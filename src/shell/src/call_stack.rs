@@ -7,6 +7,12 @@ use std::rc::Rc;
 /// How deeply functions, `eval`, `source` and traps may nest.
 pub const MAX_DEPTH: u32 = 20_000;
 
+/// The machine stack that one level may need, with commands nested as deeply as the parser allows.
+const LEVEL_STACK: usize = 2 << 20;
+const STACK_SEGMENT: usize = 16 << 20;
+/// Levels that large reach this before [`MAX_DEPTH`].
+const MAX_SEGMENTS: u32 = 32;
+
 /// `$1` and onward. Shifting only moves the start.
 #[derive(Clone, Default)]
 pub struct Positionals {
@@ -59,6 +65,8 @@ pub struct CallStack {
     depth: u32,
     /// An address near the top of the machine stack.
     stack_start: Option<usize>,
+    /// How often the machine stack has been extended.
+    segments: u32,
 }
 
 impl CallStack {
@@ -68,7 +76,7 @@ impl CallStack {
 
     /// False when so deep that a trap could run into the limit.
     pub(crate) fn has_room(&self) -> bool {
-        self.depth < MAX_DEPTH / 2
+        self.depth < MAX_DEPTH / 2 && self.segments < MAX_SEGMENTS / 2
     }
 
     pub fn in_function(&self) -> bool {
@@ -90,20 +98,25 @@ impl Shell {
     #[inline]
     pub(crate) fn deeper<T>(&mut self, run: impl FnOnce(&mut Shell) -> Flow<T>) -> Flow<T> {
         // Finding the stack's end is slow the first time, so shallow programs never ask.
-        const SHALLOW: usize = 256 << 10;
-        const NEEDED: usize = 2 << 20;
+        const SHALLOW: usize = 64 << 10;
         let marker = 0u8;
         let position = (&raw const marker).addr();
         let start = *self.calls.stack_start.get_or_insert(position);
-        if self.calls.depth >= MAX_DEPTH {
-            self.warn(format_args!("maximum nesting level exceeded ({MAX_DEPTH})"));
+        if self.calls.depth >= MAX_DEPTH || self.calls.segments >= MAX_SEGMENTS {
+            let depth = self.calls.depth;
+            self.warn(format_args!("maximum nesting level exceeded ({depth})"));
             return Err(self.fatal(1));
         }
         self.calls.depth += 1;
-        let result = if start.abs_diff(position) < SHALLOW {
+        let has_stack = start.abs_diff(position) < SHALLOW
+            || stacker::remaining_stack().is_some_and(|left| left >= LEVEL_STACK);
+        let result = if has_stack {
             run(self)
         } else {
-            stacker::maybe_grow(NEEDED, 8 * NEEDED, || run(self))
+            self.calls.segments += 1;
+            let result = stacker::grow(STACK_SEGMENT, || run(self));
+            self.calls.segments -= 1;
+            result
         };
         self.calls.depth -= 1;
         result

@@ -8,6 +8,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::{self, null_mut};
 
+/// What bash exits with when it cannot allocate.
+const EXHAUSTED: i32 = 2;
+
 const STEP: usize = 16;
 const LARGEST: usize = 256;
 const CHUNK: Layout = match Layout::from_size_align(64 << 10, STEP) {
@@ -26,6 +29,26 @@ thread_local! {
     static POOL: Pool = const {
         Pool { free: [const { Cell::new(null_mut()) }; LARGEST / STEP], fresh: Cell::new((null_mut(), 0)) }
     };
+    static LAST_RESORT: Cell<Option<fn()>> = const { Cell::new(None) };
+}
+
+/// Gives `rescue` one try when memory has run out. It must not unwind. If it returns, the process
+/// ends.
+pub fn when_exhausted(rescue: fn()) {
+    LAST_RESORT.set(Some(rescue));
+}
+
+/// Rust would abort, with a core dump and advice for programmers.
+fn or_exit(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        if let Some(rescue) = LAST_RESORT.take() {
+            rescue();
+        }
+        let _ = crate::fd::write_all(2, b"aish: out of memory\n");
+        // SAFETY: takes no pointer.
+        unsafe { libc::_exit(EXHAUSTED) }
+    }
+    block
 }
 
 #[inline]
@@ -39,10 +62,7 @@ fn carve(pool: &Pool, size: usize) -> *mut u8 {
     let (mut block, mut left) = pool.fresh.get();
     if left < size {
         // SAFETY: the layout is not empty.
-        (block, left) = (unsafe { System.alloc(CHUNK) }, CHUNK.size());
-        if block.is_null() {
-            return block;
-        }
+        (block, left) = (or_exit(unsafe { System.alloc(CHUNK) }), CHUNK.size());
     }
     pool.fresh.set((block.wrapping_add(size), left - size));
     block
@@ -56,7 +76,7 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(class) = class_of(layout.size(), layout.align()) else {
-            return unsafe { System.alloc(layout) };
+            return or_exit(unsafe { System.alloc(layout) });
         };
         POOL.with(|pool| {
             let block = pool.free[class].get();
@@ -81,14 +101,12 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (class_of(layout.size(), layout.align()), class_of(size, layout.align())) {
-            (None, None) => unsafe { System.realloc(block, layout, size) },
+            (None, None) => or_exit(unsafe { System.realloc(block, layout, size) }),
             (old, new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
-                if !moved.is_null() {
-                    ptr::copy_nonoverlapping(block, moved, layout.size().min(size));
-                    self.dealloc(block, layout);
-                }
+                ptr::copy_nonoverlapping(block, moved, layout.size().min(size));
+                self.dealloc(block, layout);
                 moved
             },
         }

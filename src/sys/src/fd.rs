@@ -48,7 +48,9 @@ pub fn move_onto(from: RawFd, to: RawFd) -> Result<()> {
 /// A close-on-exec copy, numbered `lowest` or above.
 pub fn duplicate_from(fd: RawFd, lowest: RawFd) -> Result<RawFd> {
     // SAFETY: takes no pointer.
-    Errno::result(unsafe { libc::fcntl(fd, libc::F_DUPFD_CLOEXEC, lowest) })
+    let copy = Errno::result(unsafe { libc::fcntl(fd, libc::F_DUPFD_CLOEXEC, lowest) });
+    // That is how the kernel says that `lowest` is past the process's limit.
+    copy.map_err(|errno| if errno == Errno::EINVAL { Errno::EMFILE } else { errno })
 }
 
 pub fn set_close_on_exec(fd: RawFd, on: bool) -> Result<()> {

@@ -5,8 +5,15 @@ use crate::{Errno, Result, read_ahead};
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::os::fd::RawFd;
+use std::path::PathBuf;
 
 pub type Pid = libc::pid_t;
+
+/// Where the running program is installed. After an upgrade, its successor is there.
+pub fn installed_path() -> PathBuf {
+    let path = std::env::current_exe().unwrap_or_default();
+    path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or(path.clone(), Into::into)
+}
 
 /// NUL-terminated strings in one buffer, ready for `execve`.
 #[derive(Default)]

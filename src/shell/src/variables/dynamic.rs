@@ -118,7 +118,7 @@ impl Shell {
 
     /// A path that starts this same shell, under the same name if one can be found.
     pub fn own_path(&self) -> Vec<u8> {
-        let executable = std::env::current_exe().unwrap_or_default();
+        let executable = aish_sys::process::installed_path();
         let is_it = |path: &Vec<u8>| {
             std::fs::canonicalize(std::ffi::OsString::from_vec(path.clone()))
                 .is_ok_and(|real| real == executable)
