@@ -2,7 +2,7 @@
 
 use crate::cache::TextCache;
 use crate::compile::Arithmetic;
-use crate::variables::{Attributes, Key, Place, Scalar, Selector, Value, VarId, parse_decimal};
+use crate::variables::{Key, Place, Scalar, Selector, VarId, parse_decimal};
 use crate::{Flow, Opt, Shell};
 use aish_syntax::arithmetic::{self, Binary, Element, HOLE, Unary, Update};
 use bstr::ByteSlice;
@@ -100,12 +100,6 @@ impl Shell {
         let result = self.deeper(|shell| shell.operand(&tree, &Context { holes: &[], text }));
         self.arithmetic_depth -= 1;
         result
-    }
-
-    /// The number in a variable, if it plainly holds one.
-    #[inline(always)]
-    pub(crate) fn plain_integer(&self, id: VarId) -> Option<i64> {
-        self.plain_scalar(id)?.integer()
     }
 
     /// Spares the leaves of the tree a call.
@@ -281,16 +275,6 @@ impl Shell {
             }
         }
     }
-
-    /// The value of a variable that is neither an array nor indirect.
-    #[inline(always)]
-    pub(crate) fn plain_scalar(&self, id: VarId) -> Option<&Scalar> {
-        let variable = &self.variables[id];
-        match &variable.value {
-            Value::Scalar(scalar) if !variable.attributes.has(Attributes::INDIRECT) => Some(scalar),
-            _ => None,
-        }
-    }
 }
 
 fn power(mut base: i64, mut exponent: i64) -> i64 {
@@ -310,11 +294,9 @@ fn fill(text: &[u8], values: &[Scalar], in_subscript: impl Fn(usize) -> bool) ->
     let mut filled = Vec::with_capacity(text.len() + 16);
     filled.extend_from_slice(pieces.next().unwrap_or_default());
     for (index, (value, after)) in values.iter().zip(pieces).enumerate() {
-        for &byte in value.text().iter() {
-            if b"$`'\"\\[]~".contains(&byte) && in_subscript(index) {
-                filled.push(b'\\');
-            }
-            filled.push(byte);
+        match in_subscript(index) {
+            true => crate::variables::push_subscript(&mut filled, &value.text()),
+            false => filled.extend_from_slice(&value.text()),
         }
         filled.extend_from_slice(after);
     }

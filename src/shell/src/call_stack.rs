@@ -16,7 +16,8 @@ const MAX_SEGMENTS: u32 = 32;
 /// `$1` and onward. Shifting only moves the start.
 #[derive(Clone, Default)]
 pub struct Positionals {
-    items: Vec<Vec<u8>>,
+    /// Shared, so that a subshell can keep its parent's at no cost.
+    items: Rc<Vec<Vec<u8>>>,
     start: usize,
     /// Whether `set` gave them.
     pub(crate) chosen: bool,
@@ -25,7 +26,7 @@ pub struct Positionals {
 impl Positionals {
     /// The items from `start` onward.
     pub fn new(items: Vec<Vec<u8>>, start: usize) -> Self {
-        Positionals { items, start, chosen: false }
+        Positionals { items: items.into(), start, chosen: false }
     }
 
     #[inline]
@@ -42,7 +43,7 @@ impl Positionals {
 
     /// The last item, shifted or not.
     pub(crate) fn into_last(mut self) -> Vec<u8> {
-        self.items.pop().unwrap_or_default()
+        Rc::make_mut(&mut self.items).pop().unwrap_or_default()
     }
 }
 
@@ -62,6 +63,8 @@ pub struct CallStack {
     /// Outermost first.
     pub frames: Vec<Frame>,
     pub script: Option<Rc<[u8]>>,
+    /// What stands for the file of a function that came from none.
+    pub no_file: &'static str,
     depth: u32,
     /// An address near the top of the machine stack.
     stack_start: Option<usize>,
@@ -87,7 +90,7 @@ impl CallStack {
     pub fn backtrace(&self) -> impl Iterator<Item = (&[u8], &[u8], u32)> {
         let frames = self.frames.iter().rev().map(|frame| {
             let name = frame.function.as_deref().unwrap_or(b"source");
-            (name, frame.file.as_deref().unwrap_or(b"main"), frame.call_line)
+            (name, frame.file.as_deref().unwrap_or(self.no_file.as_bytes()), frame.call_line)
         });
         frames.chain(self.script.as_deref().map(|script| (&b"main"[..], script, 0)))
     }

@@ -2,14 +2,12 @@
 
 use crate::builtins::{self, Builtin};
 use crate::compile::Node;
-use crate::execute::Effects;
 use crate::variables::VarId;
 use crate::{Opt, Shell};
 use bstr::ByteSlice;
 use nix::sys::stat::stat;
 use nix::unistd::{AccessFlags, eaccess};
 use rustc_hash::FxHashMap;
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// Where `command -p` looks.
@@ -25,7 +23,6 @@ pub struct Function {
     pub(crate) body: Node,
     pub file: Option<Rc<[u8]>>,
     pub line: u32,
-    pub(crate) effects: OnceCell<Effects>,
 }
 
 impl Function {
@@ -62,8 +59,6 @@ pub struct Entry {
 pub struct Commands {
     ids: FxHashMap<Rc<[u8]>, CommandId>,
     entries: Vec<Entry>,
-    /// Rises whenever a name gains or loses a function or a builtin.
-    pub(crate) generation: u32,
     hashed: Vec<CommandId>,
 }
 
@@ -98,13 +93,11 @@ impl Commands {
             self[id].attributes = FunctionAttributes::default();
         }
         self[id].function = function;
-        self.generation += 1;
     }
 
     pub fn set_builtin_enabled(&mut self, name: &[u8], enabled: bool) {
         let id = self.intern(name);
         self[id].builtin = builtins::find(name).filter(|_| enabled);
-        self.generation += 1;
     }
 
     /// Every function with its attributes, in the order of their names.
@@ -229,6 +222,9 @@ impl Shell {
     /// Like `locate`, for a program that a subshell runs: `hash` will not list it.
     pub(crate) fn locate_for_subshell(&mut self, id: CommandId) -> Option<Rc<[u8]>> {
         let entry = &self.commands[id];
+        if self.option(Opt::RestrictedShell) && entry.name.contains(&b'/') {
+            return None;
+        }
         if let Some(path) = entry
             .hashed
             .as_ref()

@@ -22,13 +22,16 @@ impl Shell {
         if !continuation {
             self.prepare_prompt()?;
         }
-        let format =
-            self.var(if continuation { "PS2" } else { "PS1" }).unwrap_or_default().into_owned();
-        let prompt = self.preserving_status(|shell| shell.expand_prompt(&format)).unwrap_or(format);
-        self.write_error(
-            &prompt.into_iter().filter(|byte| !matches!(byte, 1 | 2)).collect::<Vec<_>>(),
-        );
+        self.show_prompt_named(if continuation { "PS2" } else { "PS1" });
         Ok(())
+    }
+
+    pub(crate) fn show_prompt_named(&mut self, name: &str) {
+        let format = self.var(name).unwrap_or_default().into_owned();
+        let mut prompt =
+            self.preserving_status(|shell| shell.expand_prompt(&format)).unwrap_or(format);
+        prompt.retain(|byte| !matches!(byte, 1 | 2));
+        self.write_error(&prompt);
     }
 
     /// Runs what was typed at a line editor. The only error is `Unwind::Exit`.

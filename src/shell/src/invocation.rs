@@ -27,6 +27,8 @@ pub struct Invocation {
     /// `-i` or `+i`, if given.
     pub interactive: Option<bool>,
     pub login: bool,
+    /// Takes effect after the start-up files.
+    pub restricted: bool,
     pub no_profile: bool,
     pub no_rc: bool,
     pub no_editing: bool,
@@ -34,6 +36,12 @@ pub struct Invocation {
     /// `--help` and `--version` are for the caller to answer.
     pub help: bool,
     pub version: bool,
+}
+
+/// Without its directory, or the dash of a login.
+fn bare_name(program: &[u8]) -> &[u8] {
+    let name = program.rsplit_str("/").next().unwrap_or_default();
+    name.strip_prefix(b"-").unwrap_or(name)
 }
 
 impl Persona {
@@ -47,10 +55,9 @@ impl Persona {
 
     /// From the name that the program was started under.
     pub fn of(program: &[u8]) -> Persona {
-        let name = program.rsplit_str("/").next().unwrap_or_default();
-        match name.strip_prefix(b"-").unwrap_or(name) {
+        match bare_name(program) {
             b"sh" => Persona::Sh,
-            b"bash" => Persona::Bash,
+            b"bash" | b"rbash" => Persona::Bash,
             _ => Persona::Aish,
         }
     }
@@ -66,6 +73,7 @@ impl Invocation {
             program: program.to_vec(),
             name: program.to_vec(),
             login: program.starts_with(b"-"),
+            restricted: bare_name(program) == b"rbash",
             ..Default::default()
         };
         let (mut from_text, mut from_input) = (false, false);
@@ -103,6 +111,10 @@ impl Invocation {
                 invocation.input = Input::Script(name.to_vec());
             }
         }
+        // The agent and the `:commands` know nothing of the restrictions.
+        if invocation.restricted && invocation.persona == Persona::Aish {
+            invocation.persona = Persona::Bash;
+        }
         invocation.arguments = rest.iter().map(|argument| argument.to_vec()).collect();
         Ok(invocation)
     }
@@ -113,6 +125,7 @@ impl Invocation {
             b"help" => self.help = true,
             b"version" => self.version = true,
             b"login" => self.login = true,
+            b"restricted" => self.restricted = true,
             b"noprofile" => self.no_profile = true,
             b"norc" => self.no_rc = true,
             b"noediting" => self.no_editing = true,
@@ -134,6 +147,7 @@ impl Invocation {
         match letter {
             b'i' => self.interactive = Some(on),
             b'l' => self.login = true,
+            b'r' => self.restricted |= on,
             b'o' | b'O' => {
                 let name = rest
                     .split_off_first()

@@ -109,6 +109,9 @@ options! {
 
 impl Opt {
     pub fn from_letter(letter: u8) -> Option<Opt> {
+        if letter == b'r' {
+            return Some(Opt::RestrictedShell);
+        }
         SET_OPTIONS
             .iter()
             .find(|option| option.2 == letter && letter != b' ')
@@ -185,6 +188,24 @@ impl Shell {
         self.option(Opt::Posix)
     }
 
+    /// `set_option`, at a script's request.
+    pub(crate) fn choose_option(&mut self, option: Opt, on: bool) -> crate::Flow<()> {
+        match option {
+            Opt::RestrictedShell if !on && self.option(option) => {
+                return Err(self.error("+r: restricted"));
+            }
+            // These decide how subshells run, and which traps they have.
+            Opt::Monitor | Opt::XTrace | Opt::ErrTrace | Opt::FuncTrace | Opt::ExtDebug
+                if self.option(option) != on =>
+            {
+                self.need_own_process()?
+            }
+            _ => {}
+        }
+        self.set_option(option, on);
+        Ok(())
+    }
+
     pub fn set_option(&mut self, option: Opt, on: bool) {
         let changed = self.option(option) != on;
         self.options.set(option, on);
@@ -193,6 +214,11 @@ impl Shell {
             Opt::Vi if on => self.options.set(Opt::Emacs, false),
             Opt::Comments => self.options.set(Opt::InteractiveComments, on),
             Opt::InteractiveComments => self.options.set(Opt::Comments, on),
+            Opt::ExtDebug => {
+                self.options.set(Opt::ErrTrace, on);
+                self.options.set(Opt::FuncTrace, on);
+            }
+            Opt::RestrictedShell if on => self.restrict(),
             Opt::Monitor if changed => self.set_job_control(on),
             Opt::Posix if changed => {
                 self.options.set(Opt::ExpandAliases, on || self.interactive);
@@ -213,7 +239,7 @@ impl Shell {
     pub(crate) fn option_letters(&self) -> Vec<u8> {
         let is_on = |letter: &u8| match letter {
             b'i' => self.interactive,
-            b'r' => self.option(Opt::RestrictedShell),
+
             _ => Opt::from_letter(*letter).is_some_and(|option| self.option(option)),
         };
         b"abefhikmnprtuvxBCEHPT".iter().copied().filter(is_on).chain(self.input_letter).collect()

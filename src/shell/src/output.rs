@@ -71,10 +71,11 @@ impl Shell {
         }
         let mut text = Vec::new();
         let _ = match self.calls.file() {
-            None if self.interactive => write!(text, "{}: ", self.short_name().as_bstr()),
+            None if self.has_user => write!(text, "{}: ", self.short_name().as_bstr()),
             file => {
                 let file = file.map_or(&self.name[..], |file| file);
-                write!(text, "{}: line {}: ", file.as_bstr(), self.line)
+                let separator = if self.option(crate::Opt::GnuErrFmt) { ":" } else { ": line " };
+                write!(text, "{}{separator}{}: ", file.as_bstr(), self.line)
             }
         };
         if !self.builtin_name.is_empty() {

@@ -121,7 +121,7 @@ impl Shell {
             b'W' => self.prompt_directory(true),
             b'j' => self.jobs.count().to_string().into(),
             b'!' => self.history.current_number().to_string().into(),
-            b'#' => self.command_number.to_string().into(),
+            b'#' => (self.command_number + 1).to_string().into(),
             _ => return None,
         };
         Some((visible(&text), 1))

@@ -1,6 +1,5 @@
 //! Reading commands and running each in turn: from a string, a file or standard input.
 
-use crate::cache::TextCache;
 use crate::compile::Node;
 use crate::{Flow, Opt, Routed, Shell, Status, Unwind, input};
 use aish_syntax::ast::{Command, CommandKind};
@@ -10,9 +9,6 @@ use aish_sys::{Errno, fd};
 use bstr::ByteSlice;
 use std::os::fd::AsRawFd;
 use std::rc::Rc;
-
-/// Text that was one command, with the line and the syntax that it was parsed under.
-pub type ProgramCache = TextCache<(u32, [bool; 2], Rc<Node>)>;
 
 /// Where more input comes from, once the text at hand is used up.
 pub(crate) enum Feed {
@@ -99,7 +95,7 @@ fn is_blank(command: &Command) -> bool {
 
 impl Shell {
     #[inline]
-    fn expands_aliases(&self) -> bool {
+    pub(crate) fn expands_aliases(&self) -> bool {
         self.option(Opt::ExpandAliases) && !self.aliases.is_empty()
     }
 
@@ -115,54 +111,6 @@ impl Shell {
     /// Parses text as this shell would now, aliases included, and runs nothing.
     pub fn parse(&self, text: &[u8]) -> Result<Rc<Command>, SyntaxError> {
         aish_syntax::parse_program(text, &mut Aliases(self))
-    }
-
-    /// Runs text as `eval` does.
-    pub fn eval(&mut self, text: &[u8]) -> Flow<Status> {
-        self.eval_at(text, self.line)
-    }
-
-    pub(crate) fn eval_at(&mut self, text: &[u8], line: u32) -> Flow<Status> {
-        self.trace_depth += 1;
-        let result =
-            self.outside_builtin(|shell| shell.deeper(|shell| shell.run_cached(text, line)));
-        self.trace_depth -= 1;
-        result.map(|()| self.status)
-    }
-
-    /// Traps, and `eval` in a loop, often run the same line many times.
-    fn run_cached(&mut self, text: &[u8], line: u32) -> Flow<()> {
-        let syntax = [self.posix(), self.option(Opt::ExtGlob)];
-        if self.expands_aliases()
-            || self.option(Opt::Verbose)
-            || text.trim_ascii_end().contains(&b'\n')
-        {
-            return self.read_commands(
-                Parser::new(text.to_vec(), line),
-                &Feed::Nothing,
-                Level::Nested,
-            );
-        }
-        let node = match self.programs.get(text) {
-            Some((known_line, known_syntax, node))
-                if (known_line, known_syntax) == (line, syntax) =>
-            {
-                node
-            }
-            _ => match self.next_command(&mut Parser::new(text.to_vec(), line), &Feed::Nothing)? {
-                Some(command) => {
-                    self.programs.keep(text, (line, syntax, Rc::new(Node::new(&command)))).2
-                }
-                None => return self.conclude(0),
-            },
-        };
-        self.run_complete(&node, false)
-    }
-
-    /// In a forked child: runs the text as its whole program.
-    pub fn run_and_exit(&mut self, text: &[u8]) -> ! {
-        let result = self.eval_at(text, 1);
-        self.exit(result.unwrap_or_else(Unwind::status))
     }
 
     pub(crate) fn read_commands(
@@ -225,7 +173,9 @@ impl Shell {
         if level == Level::Nested {
             return self.run_complete(&node, false).map(|()| true);
         }
-        self.command_number += 1;
+        if self.interactive && matches!(feed, Feed::StandardInput) {
+            self.show_prompt_named("PS0");
+        }
         let host = self.host.clone().filter(|host| host.observes());
         if let Some(host) = &host {
             self.submitted = true;
@@ -236,6 +186,7 @@ impl Shell {
             && !self.interactive
             && parser.rest().trim_ascii().is_empty();
         let result = self.run_complete(&node, last);
+        self.command_number += 1;
         self.finish_submission(result.map_or_else(Unwind::status, |()| self.status));
         result.map(|()| true)
     }
@@ -268,7 +219,11 @@ impl Shell {
         }
     }
 
-    fn next_command(&mut self, parser: &mut Parser, feed: &Feed) -> Flow<Option<Rc<Command>>> {
+    pub(crate) fn next_command(
+        &mut self,
+        parser: &mut Parser,
+        feed: &Feed,
+    ) -> Flow<Option<Rc<Command>>> {
         let mut reading = Reading { shell: self, feed, unwind: None, typed: Vec::new() };
         let parsed = parser.next_command(&mut reading);
         reading.unwind.map_or(Ok(()), Err)?;
@@ -297,7 +252,7 @@ impl Shell {
     }
 
     /// Runs a complete command, which is as far as an error reaches outside POSIX mode.
-    fn run_complete(&mut self, node: &Node, last: bool) -> Flow<()> {
+    pub(crate) fn run_complete(&mut self, node: &Node, last: bool) -> Flow<()> {
         match self.run(node, last) {
             Err(Unwind::Error(status)) if self.posix() => Err(self.fatal(status)),
             Err(Unwind::Error(status)) if self.option(Opt::ErrExit) && !self.tested => {

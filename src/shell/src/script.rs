@@ -12,7 +12,11 @@ use std::os::fd::AsRawFd;
 impl Shell {
     /// Runs a file's commands in this shell, as `source` does once it has found the file.
     pub fn source(&mut self, path: &[u8], arguments: Option<Positionals>) -> Flow<Status> {
-        let (text, feed) = open_script(path).map_err(|errno| self.system_error(path, errno))?;
+        let (text, feed) =
+            open_script(path).map_err(|errno| match self.system_error(path, errno) {
+                _ if errno == Errno::ENOEXEC => crate::Unwind::Error(126),
+                error => error,
+            })?;
         let caller_positionals =
             arguments.map(|arguments| std::mem::replace(&mut self.positionals, arguments));
         self.calls.frames.push(Frame {

@@ -12,6 +12,14 @@ use bstr::ByteSlice;
 impl Shell {
     /// The only error is `Unwind::Exit`: a broken file never keeps the shell from starting.
     pub fn load_startup_files(&mut self, invocation: &Invocation) -> Flow<()> {
+        let loaded = self.load_profile_and_rc(invocation);
+        if invocation.restricted {
+            self.set_option(Opt::RestrictedShell, true);
+        }
+        loaded
+    }
+
+    fn load_profile_and_rc(&mut self, invocation: &Invocation) -> Flow<()> {
         if self.interactive && self.persona != Persona::Aish {
             self.name_history_file();
         }

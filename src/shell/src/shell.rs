@@ -5,6 +5,7 @@ use crate::call_stack::{CallStack, Positionals};
 use crate::commands::Commands;
 use crate::compile::ArrayArgument;
 use crate::completion::Completions;
+use crate::eval::ProgramCache;
 use crate::execute::Substitutions;
 use crate::expand::Ifs;
 use crate::history::History;
@@ -12,7 +13,6 @@ use crate::jobs::Jobs;
 use crate::keys::KeyState;
 use crate::locale::Locale;
 use crate::options::Options;
-use crate::reader::ProgramCache;
 use crate::traps::Traps;
 use crate::variables::{Generators, Variables};
 use crate::{Host, Status, regex};
@@ -34,6 +34,8 @@ pub struct Shell {
     pub persona: Persona,
     /// Whether this process talks to a user. False in its subshells.
     pub interactive: bool,
+    /// Whether it or the shell that it is a subshell of does.
+    pub(crate) has_user: bool,
     /// `$?`
     pub status: Status,
     pub options: Options,
@@ -69,7 +71,7 @@ pub struct Shell {
     pub(crate) input_redirected: bool,
     /// Whether the host has been told that a command started, and not yet that it finished.
     pub(crate) submitted: bool,
-    /// How many complete commands have been read at the top level.
+    /// How many complete commands have been run at the top level.
     pub(crate) command_number: u64,
     /// The running builtin's name, for its messages.
     pub(crate) builtin_name: &'static str,
@@ -84,6 +86,8 @@ pub struct Shell {
     /// What `ifs` was before, as `IFS= read` goes back and forth.
     pub(crate) previous_ifs: Rc<Ifs>,
     pub(crate) substitutions: Substitutions,
+    /// The innermost subshell, if it has no process of its own.
+    pub(crate) isolation: Option<crate::execute::Isolation>,
     pub(crate) generators: Generators,
     /// `$$`
     pub(crate) pid: i32,

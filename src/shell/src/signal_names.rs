@@ -26,6 +26,21 @@ pub fn number(text: &[u8]) -> Option<Signal> {
         return Signal::try_from(number).ok().filter(|number| (0..=LAST).contains(number));
     }
     let text = text.to_ascii_uppercase();
-    let wanted = text.strip_prefix(b"SIG").unwrap_or(&text);
-    (0..=LAST).find(|&signal| name(signal).is_some_and(|name| name.as_bytes() == wanted))
+    let (first, last) = (libc::SIGRTMIN(), libc::SIGRTMAX());
+    let (base, offset) = match text.strip_prefix(b"SIG").unwrap_or(&text) {
+        name if let Some(offset) = name.strip_prefix(b"RTMIN") => (first, offset),
+        name if let Some(offset) = name.strip_prefix(b"RTMAX") => (last, offset),
+        name => {
+            return (0..)
+                .zip(NAMES.split(' '))
+                .find(|known| known.1.as_bytes() == name)
+                .map(|known| known.0);
+        }
+    };
+    let offset = match offset {
+        [] => 0,
+        [b'+' | b'-', ..] => Signal::try_from(integer(offset)?).ok()?,
+        _ => return None,
+    };
+    base.checked_add(offset).filter(|signal| (first..=last).contains(signal))
 }

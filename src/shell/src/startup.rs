@@ -33,10 +33,12 @@ impl Shell {
             Input::Text(_) => Some(b'c'),
             Input::Script(_) => None,
         };
+        shell.calls.no_file = if shell.input_letter == Some(b'c') { "environment" } else { "main" };
         let on_terminal =
             || invocation.input == Input::Standard && fd::is_terminal(0) && fd::is_terminal(2);
         shell.interactive = invocation.interactive.unwrap_or_else(on_terminal);
 
+        shell.has_user = shell.interactive;
         let functions = shell.import_environment(environment.iter().copied());
         shell.substitutions.always_fork =
             shell.var("AISH_ALWAYS_FORK").is_some_and(|value| !value.is_empty());
@@ -44,7 +46,7 @@ impl Shell {
             .map(|id| shell.text_of(id).unwrap_or_default().into_owned());
         shell.set_up_variables();
         shell.set_up_options(invocation, &inherited_options);
-        if !shell.option(Opt::Privileged) {
+        if !shell.option(Opt::Privileged) && !invocation.restricted {
             functions
                 .into_iter()
                 .for_each(|(name, definition)| shell.import_function(name, definition));
@@ -77,13 +79,15 @@ impl Shell {
             self.persona == Persona::Sh || self.text_of(VarId::POSIXLY_CORRECT).is_some(),
         ));
         options.extend(&invocation.options);
-        if !options.contains(&(Opt::Privileged, true)) {
+        if !options.contains(&(Opt::Privileged, true)) && !invocation.restricted {
             let inherited = set_names
                 .split_str(":")
                 .filter_map(Opt::from_set_name)
                 .chain(shopt_names.split_str(":").filter_map(Opt::from_shopt_name));
             options.extend(
-                inherited.filter(|&option| option != Opt::LoginShell).map(|option| (option, true)),
+                inherited
+                    .filter(|option| !matches!(option, Opt::LoginShell | Opt::RestrictedShell))
+                    .map(|option| (option, true)),
             );
         }
         options.into_iter().for_each(|(option, on)| self.set_option(option, on));

@@ -58,6 +58,15 @@ pub fn read_until(
         switch_to(fd)?;
     }
     READER.with_borrow_mut(|reader| {
+        // Processes that share a pipe of tokens must each get their own, so there is no peeking
+        // when all that a read can give is wanted.
+        if reader.streak < STEADY
+            && reader.kind == Kind::Pipe
+            && (delimiter.is_none() || limit == 1)
+        {
+            reader.streak += 1;
+            return fd::read_now(fd, out, limit.min(LARGE_BLOCK));
+        }
         if reader.used == reader.block.len() {
             reader.refill(fd, if delimiter.is_none() { limit } else { 1 })?;
         }

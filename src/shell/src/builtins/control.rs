@@ -23,6 +23,7 @@ fn number(shell: &mut Shell, args: &Args, not_a_number: u8) -> Flow<Option<i64>>
             shell.warn("too many arguments");
             Err(if shell.posix() { Unwind::Error(1) } else { Unwind::Abandon(1) })
         }
+        None if operand == b"--help" => Err(super::show_help(shell)),
         None => {
             shell.warn(format_args!("{}: numeric argument required", operand.as_bstr()));
             Err(Unwind::Error(not_a_number))
@@ -88,7 +89,7 @@ pub fn exit(shell: &mut Shell, args: &Args) -> Flow<Status> {
         return Ok(1);
     }
     shell.log_out();
-    Err(Unwind::Exit(status))
+    Err(shell.trap_exit_here(Unwind::Exit(status)))
 }
 
 /// Warns once: asking again with the very next command leaves.

@@ -1,6 +1,6 @@
 //! `type`, `command -v` and `command -V`.
 
-use super::{Args, Class, alias, not_found, options};
+use super::{Args, alias, not_found, options};
 use crate::commands::{Function, STANDARD_PATH, candidates, is_executable, search};
 use crate::{Flow, Opt, Persona, Shell, Status};
 use bstr::ByteVec;
@@ -32,8 +32,7 @@ impl Search {
             meanings.extend(alias.cloned().map(Meaning::Alias));
             meanings.extend(aish_syntax::is_reserved_word(name).then_some(Meaning::Keyword));
             let builtin = shell.commands.builtin(name);
-            let special =
-                shell.posix() && builtin.is_some_and(|builtin| builtin.class == Class::Special);
+            let special = shell.posix() && builtin.is_some_and(|builtin| builtin.special);
             let function =
                 shell.commands.function(name).filter(|_| !self.skip_functions && !special);
             meanings.extend(function.cloned().map(Meaning::Function));

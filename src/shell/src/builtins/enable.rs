@@ -1,6 +1,6 @@
 //! `enable`.
 
-use super::{Args, BUILTINS, Class, find, for_each_operand, options};
+use super::{Args, BUILTINS, find, for_each_operand, options};
 use crate::{Flow, Opt, Shell, Status};
 use bstr::ByteSlice;
 
@@ -11,9 +11,7 @@ pub fn enable(shell: &mut Shell, args: &Args) -> Flow<Status> {
         return Err(shell.error("builtins cannot be loaded from files"));
     }
     if parsed.operands.is_empty() || parsed.has(b'p') {
-        for builtin in
-            BUILTINS.iter().filter(|builtin| !parsed.has(b's') || builtin.class == Class::Special)
-        {
+        for builtin in BUILTINS.iter().filter(|builtin| !parsed.has(b's') || builtin.special) {
             let enabled = shell.commands.builtin(builtin.name.as_bytes()).is_some();
             if enabled == enabling || parsed.has(b'a') {
                 shell.print_line(format!(

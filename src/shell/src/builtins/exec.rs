@@ -12,6 +12,9 @@ pub fn exec(shell: &mut Shell, args: &Args) -> Flow<Status> {
         shell.keep_redirects = true;
         return Ok(0);
     };
+    if shell.option(Opt::RestrictedShell) {
+        return Err(shell.error("restricted"));
+    }
     let id = shell.commands.intern(name);
     let status = match shell.locate(id) {
         Some(path) => {

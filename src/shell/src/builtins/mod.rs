@@ -44,19 +44,13 @@ pub type Args = [Vec<u8>];
 pub struct Builtin {
     pub name: &'static str,
     pub run: fn(&mut Shell, &Args) -> Flow<Status>,
-    pub class: Class,
-    /// What follows the name in its synopsis.
-    pub usage: &'static str,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Class {
     /// In POSIX mode it is found before functions, keeps its assignments, and ends a script with
     /// its errors.
-    Special,
-    Regular,
-    /// Regular, and changes nothing but variables: a subshell can run it without a fork.
-    Undoable,
+    pub special: bool,
+    /// A subshell can run it without a process of its own, unless it asks for one itself.
+    pub undoable: bool,
+    /// What follows the name in its synopsis.
+    pub usage: &'static str,
 }
 
 pub fn find(name: &[u8]) -> Option<&'static Builtin> {

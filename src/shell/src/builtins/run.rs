@@ -25,6 +25,8 @@ pub fn source(shell: &mut Shell, args: &Args) -> Flow<Status> {
         shell.warn("filename argument required");
         return Err(show_usage(shell));
     };
+    shell.refuse_slash_if_restricted(name)?;
+    shell.about_to_use(name)?;
     let searches = !name.contains(&b'/') && shell.option(Opt::SourcePath);
     let is_readable =
         |path: &Vec<u8>| is_file(path) && eaccess(&path[..], AccessFlags::R_OK).is_ok();
@@ -50,6 +52,10 @@ pub fn command(shell: &mut Shell, args: &Args) -> Flow<Status> {
     if let Some(builtin) = shell.commands[id].builtin {
         return shell.deeper(|shell| shell.run_builtin(builtin, &words[1..]));
     }
+    if parsed.has(b'p') && shell.option(Opt::RestrictedShell) {
+        return Err(shell.error("-p: restricted"));
+    }
+    shell.need_own_process()?;
     shell.outside_builtin(|shell| {
         match (parsed.has(b'p') && !name.contains(&b'/'))
             .then(|| commands::search(name, STANDARD_PATH))

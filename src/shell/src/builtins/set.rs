@@ -18,6 +18,7 @@ pub fn set(shell: &mut Shell, args: &Args) -> Flow<Status> {
         rest = after;
         match &word[..] {
             b"--" => replaces = true,
+            b"--help" => return Err(super::show_help(shell)),
             b"-" => changes.extend([(Opt::XTrace, false), (Opt::Verbose, false)]),
             _ => {
                 for &letter in letters {
@@ -31,7 +32,7 @@ pub fn set(shell: &mut Shell, args: &Args) -> Flow<Status> {
         }
         break;
     }
-    changes.into_iter().for_each(|(option, on)| shell.set_option(option, on));
+    changes.into_iter().try_for_each(|(option, on)| shell.choose_option(option, on))?;
     if replaces || !rest.is_empty() {
         shell.positionals = Positionals::new(rest.to_vec(), 0);
         shell.positionals.chosen = true;

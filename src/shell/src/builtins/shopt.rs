@@ -35,7 +35,7 @@ pub fn shopt(shell: &mut Shell, args: &Args) -> Flow<Status> {
                 status = 1;
             }
             (Some((Opt::LoginShell | Opt::RestrictedShell, _)), Some(_)) => {}
-            (Some((option, _)), Some(on)) => shell.set_option(*option, on),
+            (Some((option, _)), Some(on)) => shell.choose_option(*option, on)?,
             (Some((option, name)), None) => {
                 show(shell, name, shell.option(*option));
                 status |= Status::from(!shell.option(*option));

@@ -37,6 +37,7 @@ fn unset_function(shell: &mut Shell, name: &[u8]) -> Flow<()> {
             shell.error(format_args!("{}: cannot unset: readonly function", name.as_bstr()))
         );
     }
+    shell.need_own_process()?;
     shell.commands.set_function(id, None);
     shell.variables.mark_environment_stale();
     Ok(())

@@ -54,10 +54,7 @@ impl Compiler<'_> {
         let (mut text, mut holes, mut depth) = (Vec::new(), Vec::new(), 0);
         for piece in self.word(&with_quotes_as_text(word), Context::QUOTED).pieces {
             if let Piece::Text(_, literal) = &piece {
-                depth += literal
-                    .iter()
-                    .map(|&byte| i32::from(byte == b'[') - i32::from(byte == b']'))
-                    .sum::<i32>();
+                depth += super::word::bracket_balance(literal);
                 text.extend_from_slice(literal);
             } else {
                 text.push(HOLE);

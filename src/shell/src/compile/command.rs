@@ -1,6 +1,6 @@
 //! Commands and redirections.
 
-use super::{Arithmetic, Assignment, Compiler, Context, Node, PatternWord, Simple, Subshell, Word};
+use super::{Arithmetic, Assignment, Compiler, Context, Node, PatternWord, Simple, Word};
 use crate::variables::VarId;
 use aish_syntax::ast::{
     self, AfterArm, CommandKind, Comparison, Connector, Descriptor, RedirectOperator,
@@ -27,7 +27,7 @@ pub enum Code {
     Case(Box<Word>, Vec<Arm>),
     Arithmetic(Box<Arithmetic>),
     Conditional(Box<Condition>),
-    Subshell(Box<Subshell>),
+    Subshell(Box<Node>),
     Pipeline(Vec<Node>),
     Background(Box<Node>),
     Time {
@@ -82,6 +82,11 @@ fn nodes(commands: &[Rc<ast::Command>]) -> Vec<Node> {
     commands.iter().map(Node::new).collect()
 }
 
+fn compares_numbers(comparison: Comparison) -> bool {
+    use Comparison::*;
+    matches!(comparison, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
+}
+
 fn boxed(command: &Rc<ast::Command>) -> Box<Node> {
     Box::new(Node::new(command))
 }
@@ -123,7 +128,7 @@ impl Compiler<'_> {
             CommandKind::Time { portable, body } => {
                 Code::Time { portable: *portable, body: boxed(body) }
             }
-            CommandKind::Subshell(body) => Code::Subshell(Subshell::new(body)),
+            CommandKind::Subshell(body) => Code::Subshell(boxed(body)),
             CommandKind::If { branches, otherwise } => {
                 let branches =
                     branches.iter().map(|(condition, body)| [condition, body].map(Node::new));
@@ -180,6 +185,7 @@ impl Compiler<'_> {
     fn condition(&mut self, condition: &ast::Condition) -> Condition {
         let mut word = |word| self.word(word, Context::PLAIN);
         match condition {
+            ast::Condition::Unary(b'v', operand) => Condition::Unary(b'v', self.reference(operand)),
             ast::Condition::Unary(letter, operand) => Condition::Unary(*letter, word(operand)),
             ast::Condition::Binary(
                 left,
@@ -190,6 +196,9 @@ impl Compiler<'_> {
                 pattern: self.pattern(right),
                 negated: *comparison == Comparison::Different,
             },
+            ast::Condition::Binary(left, comparison, right) if compares_numbers(*comparison) => {
+                Condition::Binary(self.reference(left), *comparison, self.reference(right))
+            }
             ast::Condition::Binary(left, comparison, right) => {
                 Condition::Binary(word(left), *comparison, word(right))
             }

@@ -13,12 +13,11 @@ pub use parameter::{Operation, Parameter, Source, Subscript};
 pub use simple::{
     Argument, ArrayArgument, Assigned, Assignment, Element, Operand, Shortcut, Simple,
 };
-pub use word::{Context, PatternWord, Piece, Quoting, Shape, Word};
+pub use word::{Braces, Context, PatternWord, Piece, Quoting, Shape, Word};
 
 use crate::Shell;
-use crate::execute::Effects;
 use aish_syntax::ast::Command;
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 pub struct Node {
@@ -34,24 +33,6 @@ impl Node {
     #[inline]
     pub fn code(&self, shell: &mut Shell) -> &Code {
         self.code.get_or_init(|| Compiler::new(shell).command(&self.source))
-    }
-}
-
-/// The commands of `$(...)` or `(...)`.
-pub struct Subshell {
-    pub body: Node,
-    pub effects: OnceCell<Effects>,
-    /// Whether it can run without a fork, and the generation of commands for which that holds.
-    pub verdict: Cell<Option<(u32, crate::execute::Verdict)>>,
-}
-
-impl Subshell {
-    pub fn new(source: &Rc<Command>) -> Box<Subshell> {
-        Box::new(Subshell {
-            body: Node::new(source),
-            effects: OnceCell::new(),
-            verdict: Cell::new(None),
-        })
     }
 }
 

@@ -110,6 +110,19 @@ fn test_shortcut(arguments: &[Argument], last: &Word) -> Option<Shortcut> {
     Some(Shortcut::Test { left: operand(left)?, comparison, right, last: operand(last)? })
 }
 
+/// The operand, if the command is `unset` and it is written as `name[$key]` with no quotes around
+/// the brackets.
+fn unset_element<'a>(name: &ast::Argument, operand: &'a ast::Argument) -> Option<&'a ast::Word> {
+    let (ast::Argument::Word(name), ast::Argument::Word(word)) = (name, operand) else {
+        return None;
+    };
+    let [ast::Part::Literal(start), .., ast::Part::Literal(end)] = &word.parts[..] else {
+        return None;
+    };
+    let is_element = start.contains(&b'[') && end.ends_with(b"]") && !brace::has_braces(word);
+    (is_element && name.as_literal() == Some(b"unset")).then_some(word)
+}
+
 /// Under `set -k`, an assignment may stand anywhere in a command.
 fn as_assignment(argument: &ast::Argument) -> Option<ast::Assignment> {
     let ast::Argument::Word(word) = argument else { return None };
@@ -139,6 +152,9 @@ impl Compiler<'_> {
         for word in words {
             match self.shell.option(Opt::Keyword).then(|| as_assignment(word)).flatten() {
                 Some(assignment) => assignments.push(self.assignment(&assignment)),
+                None if let Some(element) = unset_element(&words[0], word) => {
+                    arguments.push(Argument::Word(self.reference(element)))
+                }
                 None => arguments.push(self.argument(word)),
             }
         }

@@ -1,12 +1,12 @@
 //! Words, as flat lists of pieces.
 
-use super::{Arithmetic, Compiler, Parameter, Subshell};
+use super::{Arithmetic, Compiler, Node, Parameter};
 use crate::pattern::{self, Pattern};
 use crate::variables::VarId;
 use aish_syntax::ast::{self, Part, Text};
 use aish_syntax::{brace, escape};
 use bstr::ByteSlice;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// What may still happen to a piece of text.
@@ -28,13 +28,15 @@ pub enum Piece {
     Positional(Quoting, usize),
     Parameter(Quoting, Box<Parameter>),
     Arithmetic(Quoting, Box<Arithmetic>),
-    Command(Quoting, Box<Subshell>),
+    Command(Quoting, Box<Node>),
     Process {
         writable: bool,
-        body: Box<Subshell>,
+        body: Box<Node>,
     },
     /// Shares double quotes with `$@`, and so makes no field of its own when it is empty.
     BesideList(Box<Piece>),
+    /// Stands in a subscript that will be expanded again, and so is quoted against that.
+    InSubscript(Box<Piece>),
     /// What follows the tilde.
     Tilde(Text),
     BadSubstitution(Text),
@@ -47,8 +49,13 @@ pub enum Shape {
     /// Always exactly one field.
     Single,
     General,
-    /// As written, for brace expansion.
-    Braces(Box<ast::Word>),
+    Braces(Box<Braces>),
+}
+
+pub struct Braces {
+    pub source: ast::Word,
+    /// The words that it gives, once known, unless they are too many to keep.
+    pub words: OnceCell<Vec<Word>>,
 }
 
 pub struct Word {
@@ -114,6 +121,11 @@ pub(super) fn assignment_prefix(text: &[u8]) -> Option<usize> {
     aish_syntax::is_name(&text[..equals]).then_some(equals + 1)
 }
 
+/// How many more brackets the text opens than it closes.
+pub(super) fn bracket_balance(text: &[u8]) -> i32 {
+    text.iter().map(|&byte| i32::from(byte == b'[') - i32::from(byte == b']')).sum()
+}
+
 fn is_one_field(piece: &Piece, alone: bool) -> bool {
     match piece {
         Piece::Text(Quoting::Literal, text) => {
@@ -129,7 +141,10 @@ fn is_one_field(piece: &Piece, alone: bool) -> bool {
         | Piece::Arithmetic(quoting, _)
         | Piece::Command(quoting, _)
         | Piece::BadCommand(quoting, _) => *quoting == Quoting::Quoted,
-        Piece::Process { .. } | Piece::Tilde(_) | Piece::BadSubstitution(_) => true,
+        Piece::Process { .. }
+        | Piece::InSubscript(_)
+        | Piece::Tilde(_)
+        | Piece::BadSubstitution(_) => true,
         Piece::BesideList(_) => false,
     }
 }
@@ -142,11 +157,27 @@ impl Compiler<'_> {
         Word { pieces, shape: Shape::Single }
     }
 
+    /// A word that may name an element, as in `[[ -v map[$key] ]]`. Whatever the key holds is text.
+    pub(super) fn reference(&mut self, word: &ast::Word) -> Word {
+        let (mut depth, mut opener) = (0, Quoting::Literal);
+        let protect = |piece| match piece {
+            Piece::Text(quoting, ref text) if depth == 0 || quoting == opener => {
+                (depth, opener) = (depth + bracket_balance(text), quoting);
+                piece
+            }
+            _ if depth > 0 => Piece::InSubscript(Box::new(piece)),
+            _ => piece,
+        };
+        let pieces = self.word(word, Context::PLAIN).pieces.into_iter().map(protect).collect();
+        Word { pieces, shape: Shape::Single }
+    }
+
     /// A word that becomes fields.
     pub fn fields(&mut self, word: &ast::Word) -> Word {
         let mut compiled = self.fields_without_braces(word);
         if brace::has_braces(word) {
-            compiled.shape = Shape::Braces(Box::new(word.clone()));
+            compiled.shape =
+                Shape::Braces(Box::new(Braces { source: word.clone(), words: OnceCell::new() }));
         }
         compiled
     }
@@ -243,14 +274,14 @@ impl Compiler<'_> {
             Part::DoubleQuoted(inner) => return self.double_quoted(inner, pieces),
             Part::Parameter(parameter) => return pieces.push(self.parameter(parameter, context)),
             Part::Arithmetic(word) => Piece::Arithmetic(quoting, Box::new(self.arithmetic(word))),
-            Part::Command(body) => Piece::Command(quoting, Subshell::new(body)),
+            Part::Command(body) => Piece::Command(quoting, Box::new(Node::new(body))),
             Part::Backquoted(backquoted) => match &backquoted.body {
-                Ok(body) => Piece::Command(quoting, Subshell::new(body)),
+                Ok(body) => Piece::Command(quoting, Box::new(Node::new(body))),
                 Err(message) => Piece::BadCommand(quoting, message[..].into()),
             },
             Part::Process { writable, body } => {
                 self.substitutes_processes = true;
-                Piece::Process { writable: *writable, body: Subshell::new(body) }
+                Piece::Process { writable: *writable, body: Box::new(Node::new(body)) }
             }
             Part::BadSubstitution(text) => Piece::BadSubstitution(text.clone()),
         };

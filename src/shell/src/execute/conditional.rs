@@ -1,26 +1,12 @@
 //! `[[ ]]`
 
-use crate::builtins::test;
+use crate::builtins::test::{self, holds};
 use crate::compile::{Condition, Piece, Word};
 use crate::flow::{error_to_status, status_of};
 use crate::variables::{Value, VarId};
 use crate::{Flow, Opt, Shell, Status};
 use aish_syntax::ast::Comparison;
 use std::cmp::Ordering;
-
-/// What a comparison of two integers, or of two strings for equality, makes of their order.
-#[inline]
-pub(super) fn holds(comparison: Comparison, order: Ordering) -> Option<bool> {
-    Some(match comparison {
-        Comparison::Equal | Comparison::Same => order.is_eq(),
-        Comparison::NotEqual | Comparison::Different => order.is_ne(),
-        Comparison::Less | Comparison::SortsBefore => order.is_lt(),
-        Comparison::LessOrEqual => order.is_le(),
-        Comparison::Greater | Comparison::SortsAfter => order.is_gt(),
-        Comparison::GreaterOrEqual => order.is_ge(),
-        Comparison::Newer | Comparison::Older | Comparison::SameFile => return None,
-    })
-}
 
 impl Shell {
     /// The status is 2 for a bad regular expression.
@@ -104,7 +90,7 @@ impl Shell {
             self.trace_condition(&[&left.text(), comparison.operator().as_bytes(), &right.text()]);
         }
         if holds(comparison, Ordering::Equal).is_none() {
-            return Ok(status_of(test::compare_files(comparison, &left.text(), &right.text())));
+            return test::binary(self, &left.text(), comparison, &right.text()).map(status_of);
         }
         let order = match sorts {
             true => Ok(self.locale.compare(&left.text(), &right.text())),

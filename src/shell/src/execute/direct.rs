@@ -1,11 +1,12 @@
-//! Members of pipelines and substitutions that need no copy of the shell.
+//! Members of pipelines, and the last commands of subshells, that need no copy of the shell.
 
-use super::redirect::target_of;
+use super::isolation::Successor;
+use super::source::Plain;
+use crate::builtins::Args;
 use crate::commands::CommandId;
-use crate::compile::{Code, Node, Redirect, RedirectTarget, Simple, Subshell};
+use crate::compile::{Code, Node, Redirect, Simple};
 use crate::jobs::Job;
 use crate::{Flow, Opt, Shell};
-use aish_syntax::ast::RedirectOperator as Operator;
 use aish_sys::fd;
 use aish_sys::internal::InternalFd;
 use aish_sys::process::{self, Pid};
@@ -16,15 +17,11 @@ use std::os::fd::{AsRawFd, RawFd};
 pub(super) type Copies = SmallVec<[(RawFd, RawFd); 4]>;
 
 impl Shell {
-    /// Whether traces or traps could tell that a subshell was left out.
-    pub(super) fn is_observed(&self) -> bool {
-        self.option(Opt::XTrace) || self.traps.watch_commands() || self.substitutions.always_fork
-    }
-
     /// The command, if its words can be expanded here as well as in a subshell.
     fn pure_command<'a>(&mut self, node: &'a Node) -> Option<&'a Simple> {
         let Code::Simple(simple) = node.code(self) else { return None };
-        (simple.pure && simple.assignments.is_empty() && !self.is_observed()).then_some(simple)
+        let unseen = self.may_isolate() && self.traps.debug.is_none();
+        (simple.pure && simple.assignments.is_empty() && unseen).then_some(simple)
     }
 
     fn means_program(&self, id: CommandId) -> bool {
@@ -32,23 +29,75 @@ impl Shell {
     }
 
     /// Starts a program with no fork, if all that a subshell would do first can be done here.
-    pub(super) fn spawn_directly(&mut self, node: &Node, mut copies: Copies) -> Option<Pid> {
+    /// Whatever goes wrong is for a subshell to report, when it tries again.
+    pub(super) fn spawn_directly(&mut self, node: &Node, copies: Copies) -> Option<Pid> {
         let simple = self.pure_command(node)?;
         if simple.name.is_some_and(|id| !self.means_program(id)) {
             return None;
         }
-        // Whatever goes wrong is for the subshell to report, when it tries again.
         let fields = self.silently(|shell| shell.expand_arguments(&simple.arguments)).ok()?;
         let id = self.commands.intern(fields.first()?);
-        if !self.means_program(id) {
-            return None;
-        }
+        self.means_program(id).then(|| self.spawn_with(id, &fields, &simple.redirects, copies))?
+    }
+
+    /// `None` unless the redirections are plain, and the program starts.
+    fn spawn_with(
+        &mut self,
+        id: CommandId,
+        fields: &Args,
+        redirects: &[Redirect],
+        mut copies: Copies,
+    ) -> Option<Pid> {
         let mut null = None;
-        for redirect in &simple.redirects {
-            copies.push(as_copy(redirect, &mut null)?);
+        for redirect in redirects {
+            copies.push(match self.as_plain(redirect)? {
+                (Plain::Copy(from), to) => (from, to),
+                (Plain::Null, to) => {
+                    let open = || fd::open(b"/dev/null", libc::O_RDWR).and_then(InternalFd::adopt);
+                    null = null.or_else(|| open().ok());
+                    (null.as_ref()?.as_raw_fd(), to)
+                }
+            });
         }
         let path = self.locate_for_subshell(id)?;
-        self.spawn(&path, &fields, &copies).ok()
+        self.spawn(&path, fields, &copies).ok()
+    }
+
+    /// Whether the command that is about to run ends a subshell that has no process, with no trap
+    /// to see how it ended.
+    pub(super) fn ends_isolation(&self, last: bool) -> bool {
+        last && self.is_isolated() && !self.traps.watch_commands()
+    }
+
+    /// Lets a program take such a subshell over. Returns only if that could not be done.
+    pub(super) fn hand_over_to_program(
+        &mut self,
+        id: CommandId,
+        fields: &Args,
+        redirects: &[Redirect],
+    ) -> Flow<()> {
+        let Ok(pipe) = self.silently(|shell| shell.capturing.then(|| shell.pipe()).transpose())
+        else {
+            return Ok(());
+        };
+        let copies = pipe.iter().map(|(_, writer)| (writer.as_raw_fd(), 1)).collect();
+        let Some(pid) = self.spawn_with(id, fields, redirects, copies) else { return Ok(()) };
+        let mut job = self.successor_job();
+        job.add(pid);
+        Err(self.hand_over(Successor { job, output: pipe.map(|(reader, _)| reader) }))
+    }
+
+    /// Lets a pipeline take such a subshell over: its members are subshells already.
+    pub(super) fn hand_over_to_pipeline(&mut self, members: &[Node]) -> Flow<()> {
+        let mut job = self.successor_job();
+        // No fork may come between the first member's start and the last one's.
+        let isolation = self.isolation.take();
+        let started = self.start_members(members, &mut job, true, self.capturing);
+        self.isolation = isolation;
+        if started.is_err() {
+            job.add_finished(1);
+        }
+        Err(self.hand_over(Successor { job, output: started.unwrap_or_default() }))
     }
 
     /// Runs an `echo` or `printf` that feeds a new pipe, and says whether it was one.
@@ -58,20 +107,16 @@ impl Shell {
         job: &mut Job,
         pipe: &InternalFd,
     ) -> Flow<bool> {
-        let Some(entry) =
-            self.pure_command(node).and_then(|simple| simple.name).map(|id| &self.commands[id])
-        else {
-            return Ok(false);
-        };
-        if entry.function.is_some()
-            || !matches!(&*entry.name, b"echo" | b"printf")
-            || !node.source.redirects.is_empty()
-        {
+        let simple = self.pure_command(node).filter(|simple| simple.redirects.is_empty());
+        let prints = simple.and_then(|simple| simple.name).is_some_and(|id| {
+            let entry = &self.commands[id];
+            entry.function.is_none()
+                && entry.builtin.is_some_and(|builtin| matches!(builtin.name, "echo" | "printf"))
+        });
+        if !prints || self.traps.watch_commands() && self.option(Opt::ErrTrace) {
             return Ok(false);
         }
-        let Some((text, status)) = self.capture_in_place(&Subshell::new(&node.source))? else {
-            return Ok(false);
-        };
+        let (text, status) = self.capture_isolated(node)?;
         // Only this much is sure to fit before the reader has started.
         if text.len() <= libc::PIPE_BUF {
             job.add_finished(fd::write_all(pipe.as_raw_fd(), &text).map_or(1, |()| status));
@@ -80,21 +125,4 @@ impl Shell {
         }
         Ok(true)
     }
-}
-
-/// A redirection as a copy of a descriptor, if it is one or opens only `/dev/null`.
-fn as_copy(redirect: &Redirect, null: &mut Option<InternalFd>) -> Option<(RawFd, RawFd)> {
-    let RedirectTarget::Word(operator, word, _) = &redirect.target else { return None };
-    let to = target_of(redirect).filter(|to| (0..fd::FIRST_PRIVATE).contains(to))?;
-    let from = match (operator, word.constant()?) {
-        (Operator::DuplicateOutput, [digit @ b'1'..=b'9']) => RawFd::from(digit - b'0'),
-        (Operator::Read | Operator::Write | Operator::Append, path @ b"/dev/null") => {
-            if null.is_none() {
-                *null = fd::open(path, libc::O_RDWR).and_then(InternalFd::adopt).ok();
-            }
-            null.as_ref()?.as_raw_fd()
-        }
-        _ => return None,
-    };
-    Some((from, to))
 }

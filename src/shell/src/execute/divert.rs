@@ -2,7 +2,8 @@
 //! descriptors meanwhile, so the builtin is pointed elsewhere and they are left as they are, which
 //! saves four system calls for each.
 
-use super::redirect::{Failure, Source, target_of};
+use super::redirect::Failure;
+use super::source::{Plain, Source, target_of};
 use crate::builtins::{Args, Builtin};
 use crate::compile::{Redirect, RedirectTarget};
 use crate::output::{DISCARD, Streams};
@@ -10,17 +11,6 @@ use crate::{Flow, Opt, Shell, Status};
 use aish_syntax::ast::RedirectOperator as Operator;
 use aish_sys::fd;
 use std::os::fd::RawFd;
-
-/// `/dev/null`, or `&1`: where output can go without anything being opened or expanded.
-fn plain_destination(redirect: &Redirect, streams: Streams) -> Option<RawFd> {
-    let RedirectTarget::Word(operator, word, _) = &redirect.target else { return None };
-    match (operator, word.constant()?) {
-        (Operator::Write | Operator::Append, b"/dev/null") => Some(DISCARD),
-        (Operator::DuplicateOutput, b"1") => Some(streams.output),
-        (Operator::DuplicateOutput, b"2") => Some(streams.errors),
-        _ => None,
-    }
-}
 
 fn only_prints(builtin: &Builtin, args: &Args) -> bool {
     match builtin.name {
@@ -31,6 +21,16 @@ fn only_prints(builtin: &Builtin, args: &Args) -> bool {
 }
 
 impl Shell {
+    /// Where output can go without anything being opened or expanded.
+    fn plain_destination(&self, redirect: &Redirect, streams: Streams) -> Option<RawFd> {
+        match self.as_plain(redirect)? {
+            (Plain::Null, 1 | 2) => Some(DISCARD),
+            (Plain::Copy(1), 2) => Some(streams.output),
+            (Plain::Copy(2), 1) => Some(streams.errors),
+            _ => None,
+        }
+    }
+
     /// `None`, with nothing done, unless the command is one that can be diverted.
     pub(super) fn run_diverted(
         &mut self,
@@ -39,10 +39,7 @@ impl Shell {
         redirects: &[Redirect],
     ) -> Option<Flow<Status>> {
         let (first, rest) = redirects.split_first()?;
-        let is_plain = |redirect| {
-            matches!(target_of(redirect), Some(1 | 2))
-                && plain_destination(redirect, self.streams).is_some()
-        };
+        let is_plain = |redirect| self.plain_destination(redirect, self.streams).is_some();
         let writes_file = matches!(
             first.target,
             RedirectTarget::Word(Operator::Write | Operator::Append | Operator::Clobber, ..)
@@ -63,7 +60,7 @@ impl Shell {
     ) -> Flow<Status> {
         let (mut streams, mut opened) = (self.streams, None);
         for redirect in redirects {
-            let destination = match plain_destination(redirect, streams) {
+            let destination = match self.plain_destination(redirect, streams) {
                 Some(destination) => destination,
                 None => match self.source_of(redirect) {
                     Ok(Source::Opened(file)) => *opened.insert(file),
@@ -77,12 +74,12 @@ impl Shell {
                 &mut streams.errors
             } = destination;
         }
-        let captured = std::mem::take(&mut self.capturing).then(|| std::mem::take(&mut self.out));
+        let captured = self.pause_capture();
         let outer = std::mem::replace(&mut self.streams, streams);
         let result = self.run_builtin(builtin, args);
         self.streams = outer;
-        if let Some(out) = captured {
-            (self.out, self.capturing) = (out, true);
+        if let Some(captured) = captured {
+            self.resume_capture(captured);
         }
         opened.into_iter().for_each(fd::close);
         crate::flow::error_to_status(result)

@@ -23,6 +23,13 @@ fn head_of(path: &[u8]) -> Vec<u8> {
 
 impl Shell {
     pub(crate) fn run_program(&mut self, id: CommandId, fields: &Args, last: bool) -> Flow<Status> {
+        if self.ends_isolation(last) {
+            self.hand_over_to_program(id, fields, &[])?;
+        }
+        self.need_own_process()?;
+        if self.refuse_slash_if_restricted(&fields[0]).is_err() {
+            return Ok(1);
+        }
         let Some(path) = self.locate(id) else { return self.run_missing(fields, last) };
         if self.interactive && self.option(Opt::AutoCd) && is_directory(&path) {
             return self.run_missing(fields, last);

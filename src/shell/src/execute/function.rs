@@ -1,6 +1,5 @@
 //! Defining and calling functions.
 
-use crate::builtins::Class;
 use crate::call_stack::{Frame, Positionals};
 use crate::commands::{CommandId, Function};
 use crate::compile::Node;
@@ -9,7 +8,6 @@ use crate::variables::{ScopeKind, VarId};
 use crate::{Flow, Opt, Persona, Shell, Status, Unwind};
 use aish_syntax::ast::{Command, Word};
 use bstr::ByteSlice;
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 impl Shell {
@@ -19,6 +17,7 @@ impl Shell {
         name: &Word,
         body: &Rc<Command>,
     ) -> Flow<()> {
+        self.need_own_process()?;
         self.line = node.source.line;
         let Some(name) = name.as_literal() else {
             let _ = self.invalid_name(&aish_syntax::print::word(name));
@@ -28,7 +27,7 @@ impl Shell {
         let entry = &self.commands[id];
         if self.posix()
             && self.persona != Persona::Sh
-            && entry.builtin.is_some_and(|builtin| builtin.class == Class::Special)
+            && entry.builtin.is_some_and(|builtin| builtin.special)
         {
             self.warn(format_args!("`{}': is a special builtin", name.as_bstr()));
             return Err(self.fatal(2));
@@ -49,8 +48,7 @@ impl Shell {
         line: u32,
     ) {
         let name = self.commands[id].name.clone();
-        let function =
-            Function { name, id, body: Node::new(body), file, line, effects: OnceCell::new() };
+        let function = Function { name, id, body: Node::new(body), file, line };
         self.commands.set_function(id, Some(Rc::new(function)));
         self.commands[id].attributes.exported |=
             self.option(Opt::AllExport) && self.persona != Persona::Sh;
@@ -93,12 +91,7 @@ impl Shell {
         });
 
         match result {
-            // In bash the EXIT trap still sees the function's locals, and clean-ups rely on that.
-            Err(Unwind::Exit(status))
-                if !self.posix() && !self.substitutions.isolated && self.calls.has_room() =>
-            {
-                result = Err(Unwind::Exit(self.run_exit_trap(status.into()) as u8));
-            }
+            Err(unwind) => result = Err(self.trap_exit_here(unwind)),
             Ok(()) if !watched && self.status != 0 && !self.tested => {
                 self.traps.error_is_too_new = self.traps.watch_commands()
             }

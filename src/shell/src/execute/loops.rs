@@ -64,8 +64,9 @@ impl Shell {
         let Some(id) = self.loop_variable(node, iteration)? else { return Ok(()) };
         // `{1..1000000}` is counted, not listed.
         if let Some([word]) = iteration.words.as_deref()
-            && let Shape::Braces(source) = &word.shape
-            && let Some(sequence) = Sequence::of(source).filter(|_| self.option(Opt::BraceExpand))
+            && let Shape::Braces(braces) = &word.shape
+            && let Some(sequence) =
+                Sequence::of(&braces.source).filter(|_| self.option(Opt::BraceExpand))
         {
             return self.iterate(node, id, sequence.map(Scalar::Integer), &iteration.body);
         }

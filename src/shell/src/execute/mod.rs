@@ -7,10 +7,9 @@ mod assign;
 mod conditional;
 mod direct;
 mod divert;
-mod effects;
 mod external;
-mod fork_free;
 mod function;
+mod isolation;
 mod loops;
 mod open;
 mod pipeline;
@@ -18,12 +17,12 @@ mod redirect;
 mod select;
 mod shortcut;
 mod simple;
+mod source;
 mod substitute;
 mod time;
 mod trace;
 
-pub use effects::Effects;
-pub use fork_free::Verdict;
+pub use isolation::Isolation;
 pub use substitute::Substitutions;
 pub(crate) use trace::heading;
 
@@ -89,17 +88,15 @@ impl Shell {
             Code::For(iteration) => self.run_for(node, iteration),
             Code::Select(iteration) => self.run_select(node, iteration),
             Code::ArithmeticFor(clauses, body) => self.run_arithmetic_for(node, clauses, body),
-            Code::Subshell(subshell) => {
-                self.line = node.source.line;
-                let status = self.run_subshell(node, subshell, last)?;
-                self.current_command = Some(node.source.clone());
-                self.end_leaf(status)
-            }
-            Code::Pipeline(members) => self.run_pipeline(node, members),
+            Code::Subshell(body) => self.run_parenthesised(node, body, &[], last),
+            Code::Pipeline(members) => self.run_pipeline(node, members, last),
             Code::Background(body) => self.run_background(body),
             Code::Time { portable, body } => self.run_timed(body, *portable),
             Code::Function(name, body) => self.run_definition(node, name, body),
             Code::Coprocess(name, body) => self.run_coprocess(node, name.as_deref(), body),
+            Code::Redirected(inner, redirects) if let Code::Subshell(body) = &**inner => {
+                self.run_parenthesised(node, body, redirects, last)
+            }
             Code::Redirected(inner, redirects) => self.run_redirected(inner, redirects, node, last),
             Code::Substituting(inner) => {
                 self.closing_substitutions(|shell| shell.run_code(inner, node, last))
@@ -215,13 +212,40 @@ impl Shell {
         node: &Node,
         last: bool,
     ) -> Flow<()> {
+        let run = |shell: &mut Shell| {
+            shell.run_code(inner, node, last).map_err(|unwind| shell.trap_exit_here(unwind))
+        };
+        self.with_redirects(node, redirects, run)?.map_or_else(|| self.end_leaf(1), Ok)
+    }
+
+    /// The redirections are the subshell's, so the traps that follow its failure do not see them.
+    fn run_parenthesised(
+        &mut self,
+        node: &Node,
+        body: &Node,
+        redirects: &[Redirect],
+        last: bool,
+    ) -> Flow<()> {
+        let status =
+            self.with_redirects(node, redirects, |shell| shell.run_subshell(node, body, last))?;
+        self.current_command = Some(node.source.clone());
+        self.end_leaf(status.unwrap_or(1))
+    }
+
+    /// `None` if a redirection failed.
+    fn with_redirects<T>(
+        &mut self,
+        node: &Node,
+        redirects: &[Redirect],
+        run: impl FnOnce(&mut Shell) -> Flow<T>,
+    ) -> Flow<Option<T>> {
         self.line = node.source.line;
-        let Some(undo) = self.redirect(redirects)? else { return self.end_leaf(1) };
+        let Some(undo) = self.redirect(redirects)? else { return Ok(None) };
         let outer = self.input_redirected;
         self.input_redirected |= undo.covers(0);
-        let result = self.run_code(inner, node, last);
+        let result = run(self);
         self.input_redirected = outer;
         self.restore(undo);
-        result
+        result.map(Some)
     }
 }

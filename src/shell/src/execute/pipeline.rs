@@ -1,9 +1,9 @@
 //! Commands that run in processes of their own: pipelines, subshells and background jobs.
 
 use super::direct::Copies;
-use crate::compile::{Code, Node, Subshell, Word};
-use crate::jobs::{Coprocess, Job};
-use crate::{Flow, Opt, Shell, Status};
+use crate::compile::{Code, Node, Word};
+use crate::jobs::{Coprocess, Job, pipeline_status};
+use crate::{Flow, Opt, Shell, Status, Unwind};
 use aish_syntax::ast::CommandKind;
 use aish_sys::internal::{self, InternalFd};
 use aish_sys::process::Pid;
@@ -27,6 +27,7 @@ impl Shell {
         job: &mut Job,
         foreground: bool,
         ends: [Option<&InternalFd>; 2],
+        run: fn(&mut Shell, &Node) -> !,
     ) -> Flow<Pid> {
         let copies: Copies =
             (0..).zip(ends).filter_map(|(to, from)| Some((from?.as_raw_fd(), to))).collect();
@@ -39,7 +40,7 @@ impl Shell {
         }
         match self.fork_with(job, foreground, &copies)? {
             Some(pid) => Ok(pid),
-            None => self.run_to_exit(node),
+            None => run(self, node),
         }
     }
 
@@ -49,16 +50,40 @@ impl Shell {
         self.exit(result.map_or_else(|unwind| unwind.status(), |()| self.status))
     }
 
-    pub(super) fn run_subshell(
-        &mut self,
-        node: &Node,
-        subshell: &Subshell,
-        last: bool,
-    ) -> Flow<Status> {
-        if !self.jobs.controlled() && self.needs_no_fork(subshell) {
-            return self.run_isolated(subshell);
+    /// As `run_to_exit`, for a member of a pipeline or a background command.
+    fn run_member(&mut self, node: &Node) -> ! {
+        match node.code(self) {
+            // Its failure is the parent's to see, and not the ERR trap's here as well.
+            Code::Simple(simple) => {
+                let status = self.announce(node).and_then(|_| self.run_simple(simple, true));
+                let status = status.and_then(|status| self.run_pending_traps().map(|()| status));
+                self.exit(status.unwrap_or_else(Unwind::status))
+            }
+            Code::Subshell(body) => {
+                self.loop_depth = 0;
+                self.run_to_exit(body)
+            }
+            _ => self.run_to_exit(node),
         }
-        if last && self.traps.allow_exec() {
+    }
+
+    pub(super) fn run_subshell(&mut self, node: &Node, body: &Node, last: bool) -> Flow<Status> {
+        self.about_to_start(body)?;
+        if self.ends_isolation(last) {
+            (self.loop_depth, self.subshell_depth) = (0, self.subshell_depth + 1);
+            self.run(body, true)?;
+            return Err(Unwind::Exit(self.status as u8));
+        }
+        // What it leaves in the background must share one pipe with the rest of a substitution.
+        if self.capturing {
+            self.need_own_process()?;
+        }
+        let ends_process = last && self.traps.allow_exec() && !self.is_isolated();
+        if !ends_process && !self.jobs.controlled() && self.may_isolate() {
+            return self.run_isolated(body, Some(node.source.clone()));
+        }
+        self.need_own_process()?;
+        if ends_process {
             self.become_subshell();
         } else {
             let mut job = Job::new(Some(node.source.clone()), self);
@@ -67,7 +92,7 @@ impl Shell {
             }
         }
         self.loop_depth = 0;
-        self.run_to_exit(&subshell.body)
+        self.run_to_exit(body)
     }
 
     /// Starts each member, and gives back the reading end of the last one's output if `open_ended`.
@@ -90,7 +115,8 @@ impl Shell {
             let started = match &output {
                 Some(pipe) if may_print && self.print_directly(member, job, pipe)? => Ok(()),
                 _ => {
-                    self.start(member, job, foreground, [input.as_ref(), output.as_ref()]).map(drop)
+                    let ends = [input.as_ref(), output.as_ref()];
+                    self.start(member, job, foreground, ends, Shell::run_member).map(drop)
                 }
             };
             self.traps.debug_has_run = false;
@@ -100,7 +126,12 @@ impl Shell {
         Ok(input)
     }
 
-    pub(super) fn run_pipeline(&mut self, node: &Node, members: &[Node]) -> Flow<()> {
+    pub(super) fn run_pipeline(&mut self, node: &Node, members: &[Node], last: bool) -> Flow<()> {
+        self.about_to_start(node)?;
+        if self.ends_isolation(last) && !self.option(Opt::LastPipe) {
+            return self.hand_over_to_pipeline(members);
+        }
+        self.need_own_process()?;
         let mut job = Job::new(Some(node.source.clone()), self);
         let own_last =
             members.split_last().filter(|_| self.option(Opt::LastPipe) && !self.jobs.controlled());
@@ -117,7 +148,7 @@ impl Shell {
         };
         let mut statuses = self.wait_for_foreground()?;
         statuses.extend(own_result?);
-        let status = self.pipeline_status(&statuses);
+        let status = pipeline_status(&statuses, self.option(Opt::PipeFail));
         self.pipe_statuses = statuses.into_vec();
         self.conclude(status)
     }
@@ -131,6 +162,7 @@ impl Shell {
     }
 
     pub(super) fn run_background(&mut self, body: &Node) -> Flow<()> {
+        self.need_own_process()?;
         let mut job = Job::new(Some(body.source.clone()), self);
         let started = match body.code(self) {
             Code::Pipeline(members) => self.start_members(members, &mut job, false, false),
@@ -146,6 +178,7 @@ impl Shell {
         name: Option<&Word>,
         body: &Node,
     ) -> Flow<()> {
+        self.need_own_process()?;
         let name = name.map_or(Ok(b"COPROC".to_vec()), |name| self.expand_text(name))?;
         self.checked_name(&name)?;
         let replaced =
@@ -157,7 +190,8 @@ impl Shell {
             .for_each(fd::close);
         let ((its_input, our_output), (our_input, its_output)) = (self.pipe()?, self.pipe()?);
         let mut job = Job::new(Some(node.source.clone()), self);
-        let pid = self.start(body, &mut job, false, [Some(&its_input), Some(&its_output)])?;
+        let ends = [Some(&its_input), Some(&its_output)];
+        let pid = self.start(body, &mut job, false, ends, Shell::run_member)?;
         self.add_background(job);
         let ends = [self.expose(&our_input)?, self.expose(&our_output)?];
         self.set_array(&name, ends.map(i64::from))?;

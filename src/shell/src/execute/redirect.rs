@@ -1,15 +1,14 @@
 //! Making redirections, and undoing them.
 
-use super::open;
+use super::source::{Source, default_descriptor};
 use crate::builtins::options::integer;
-use crate::compile::{Redirect, RedirectTarget, Shape, Word};
-use crate::input::Substitute;
+use crate::compile::Redirect;
+use crate::variables::ScopeKind;
 use crate::{Flow, Opt, Shell, Unwind};
-use aish_syntax::ast::{self, Descriptor, RedirectOperator as Operator};
+use aish_syntax::ast::Descriptor;
 use aish_sys::internal::{self, InternalFd};
-use aish_sys::{Errno, fd, read_ahead};
+use aish_sys::{Errno, fd};
 use bstr::ByteSlice;
-use libc::{O_APPEND, O_CREAT, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY};
 use smallvec::SmallVec;
 use std::os::fd::{AsRawFd, RawFd};
 
@@ -33,19 +32,6 @@ impl Undo {
     }
 }
 
-/// What a descriptor is to become.
-#[derive(Clone, Copy)]
-pub(super) enum Source {
-    /// One that was just opened, and is of no further use under its own number.
-    Opened(RawFd),
-    /// `&>`: as `Opened`, for standard error too.
-    Both(RawFd),
-    Copy(RawFd),
-    /// `>&3-`
-    Moved(RawFd),
-    Closed,
-}
-
 pub(super) enum Failure {
     /// Only this command fails.
     Reported,
@@ -55,26 +41,6 @@ pub(super) enum Failure {
 impl From<Unwind> for Failure {
     fn from(unwind: Unwind) -> Self {
         Failure::Unwind(unwind)
-    }
-}
-
-/// The descriptor that is redirected, unless a variable is to name it.
-pub(super) fn target_of(redirect: &Redirect) -> Option<RawFd> {
-    match redirect.descriptor {
-        Descriptor::Default => Some(default_descriptor(&redirect.target)),
-        Descriptor::Number(number) => Some(number),
-        Descriptor::Variable(_) => None,
-    }
-}
-
-fn default_descriptor(target: &RedirectTarget) -> RawFd {
-    match target {
-        RedirectTarget::Word(
-            Operator::Read | Operator::ReadWrite | Operator::DuplicateInput,
-            ..,
-        )
-        | RedirectTarget::Text { .. } => 0,
-        RedirectTarget::Word(..) => 1,
     }
 }
 
@@ -94,6 +60,18 @@ impl Shell {
         }
     }
 
+    /// bash makes a program's redirections in the child. What their words assign is lost with it,
+    /// as is the descriptor of `{name}>file`, and their errors end only that command.
+    pub(super) fn redirect_for_program(&mut self, redirects: &[Redirect]) -> Flow<Option<Undo>> {
+        let options = self.options;
+        self.options.set(Opt::VarRedirClose, true);
+        self.variables.push_scope(ScopeKind::Isolated);
+        let result = self.redirect(redirects);
+        self.pop_scope();
+        self.options = options;
+        result.or_else(|unwind| if unwind.status() < 128 { Ok(None) } else { Err(unwind) })
+    }
+
     pub(super) fn redirect_input(&mut self, input: InternalFd) -> Flow<Undo> {
         let mut undo = Undo { saved: SmallVec::new() };
         self.install(Source::Copy(input.as_raw_fd()), 0, &mut undo)
@@ -104,7 +82,7 @@ impl Shell {
     pub(super) fn restore(&mut self, mut undo: Undo) {
         while let Some(saved) = undo.saved.pop() {
             match saved {
-                Saved::Capture(out) => (self.out, self.capturing) = (out, true),
+                Saved::Capture(captured) => self.resume_capture(captured),
                 Saved::Descriptor(target, _) if internal::vacate(target).is_err() => {}
                 Saved::Descriptor(target, None) => fd::close(target),
                 Saved::Descriptor(target, Some(copy)) => {
@@ -114,17 +92,21 @@ impl Shell {
         }
     }
 
-    fn failed(&mut self, subject: impl AsRef<[u8]>, errno: Errno) -> Failure {
+    pub(super) fn failed(&mut self, subject: impl AsRef<[u8]>, errno: Errno) -> Failure {
         let _ = self.system_error(subject, errno);
         Failure::Reported
     }
 
-    fn ambiguous(&mut self, text: &[u8]) -> Failure {
+    pub(super) fn ambiguous(&mut self, text: &[u8]) -> Failure {
         self.warn(format_args!("{}: ambiguous redirect", text.as_bstr()));
         Failure::Reported
     }
 
     fn apply(&mut self, redirect: &Redirect, undo: &mut Undo) -> Result<(), Failure> {
+        // What `{name}>file` opens outlasts its command.
+        if matches!(redirect.descriptor, Descriptor::Variable(_)) {
+            self.need_own_process()?;
+        }
         let source = self.source_of(redirect)?;
         let target = match &redirect.descriptor {
             Descriptor::Default => default_descriptor(&redirect.target),
@@ -136,6 +118,9 @@ impl Shell {
     }
 
     fn install(&mut self, source: Source, target: RawFd, undo: &mut Undo) -> Result<(), Errno> {
+        if target == 1 {
+            undo.saved.extend(self.pause_capture().map(Saved::Capture));
+        }
         match source {
             Source::Opened(opened) if opened == target => {
                 undo.saved.push(Saved::Descriptor(target, None));
@@ -160,6 +145,10 @@ impl Shell {
                 self.save(target, undo).and_then(|()| fd::duplicate_onto(original, target))
             }
             Source::Moved(original) => {
+                // As in bash, the original comes back afterwards only if the target was open.
+                if fd::is_open(target) {
+                    self.save(original, undo)?;
+                }
                 self.install(Source::Copy(original), target, undo).map(|()| fd::close(original))
             }
             Source::Closed => self.save(target, undo).map(|()| fd::close(target)),
@@ -168,9 +157,7 @@ impl Shell {
 
     fn save(&mut self, target: RawFd, undo: &mut Undo) -> Result<(), Errno> {
         internal::vacate(target)?;
-        if target == 1 && std::mem::take(&mut self.capturing) {
-            undo.saved.push(Saved::Capture(std::mem::take(&mut self.out)));
-        }
+
         let copy = match InternalFd::copy_of(target) {
             Err(Errno::EBADF) => None,
             other => Some(other?),
@@ -202,136 +189,9 @@ impl Shell {
         if self.option(Opt::VarRedirClose) {
             undo.saved.push(Saved::Descriptor(copy, None));
         }
-        self.assign(&place, i64::from(copy).into(), false).map_err(|_| {
+        self.assign(&place, i64::from(copy).into(), false).map_err(|unwind| {
             fd::close(copy);
-            Failure::Reported
+            if matches!(unwind, Unwind::Error(_)) { Failure::Reported } else { unwind.into() }
         })
-    }
-
-    fn expand_here_text(&mut self, body: &Word, add_newline: bool) -> Flow<Vec<u8>> {
-        let mut text = self.expand_text(body)?;
-        text.extend(add_newline.then_some(b'\n'));
-        Ok(text)
-    }
-
-    /// What standard input would become, if that is all that the redirections do and nothing need be opened.
-    pub(super) fn lone_input(&mut self, redirects: &[Redirect]) -> Flow<Option<Substitute>> {
-        let [Redirect { descriptor: Descriptor::Default, target }] = redirects else {
-            return Ok(None);
-        };
-        Ok(match target {
-            RedirectTarget::Text { body, add_newline } => {
-                Some(Substitute::Text(self.expand_here_text(body, *add_newline)?))
-            }
-            RedirectTarget::Word(Operator::DuplicateInput, _, written)
-                if let Some(&[digit @ b'3'..=b'9']) = written.as_literal() =>
-            {
-                let source = RawFd::from(digit - b'0');
-                let usable = read_ahead::is_current(source)
-                    || self.check_usable(Source::Copy(source), Operator::DuplicateInput).is_ok();
-                usable.then_some(Substitute::Descriptor(source))
-            }
-            _ => None,
-        })
-    }
-
-    pub(super) fn source_of(&mut self, redirect: &Redirect) -> Result<Source, Failure> {
-        let (operator, name) = match &redirect.target {
-            RedirectTarget::Word(operator, word, written) => {
-                (*operator, self.expand_target(word, written)?)
-            }
-            RedirectTarget::Text { body, add_newline } => {
-                let text = self.expand_here_text(body, *add_newline)?;
-                return open::text(&text)
-                    .map(Source::Opened)
-                    .map_err(|errno| self.failed("here-document", errno));
-            }
-        };
-        match operator {
-            Operator::DuplicateInput | Operator::DuplicateOutput
-                if let Some(source) = duplicate(&name) =>
-            {
-                if matches!((source, &redirect.descriptor), (Source::Copy(from), Descriptor::Number(to)) if from == *to)
-                    && !self.posix()
-                {
-                    return Ok(source);
-                }
-                self.check_usable(source, operator).map_err(|errno| self.failed(&name, errno))
-            }
-            Operator::DuplicateOutput
-                if matches!(redirect.descriptor, Descriptor::Default | Descriptor::Number(1))
-                    && !self.posix() =>
-            {
-                self.open_target(&name, operator).map(Source::Both)
-            }
-            Operator::DuplicateInput | Operator::DuplicateOutput => Err(self.ambiguous(&name)),
-            Operator::WriteBoth | Operator::AppendBoth => {
-                self.open_target(&name, operator).map(Source::Both)
-            }
-            _ => self.open_target(&name, operator).map(Source::Opened),
-        }
-    }
-
-    fn check_usable(&self, source: Source, operator: Operator) -> Result<Source, Errno> {
-        let (Source::Copy(original) | Source::Moved(original)) = source else { return Ok(source) };
-        let wrong_mode = if operator == Operator::DuplicateInput { O_WRONLY } else { O_RDONLY };
-        let mode = fd::status_flags(original)? & libc::O_ACCMODE;
-        if internal::is_internal(original) || self.posix() && mode == wrong_mode {
-            Err(Errno::EBADF)
-        } else {
-            Ok(source)
-        }
-    }
-
-    fn expand_target(&mut self, word: &Word, written: &ast::Word) -> Result<Vec<u8>, Failure> {
-        if matches!(word.shape, Shape::Single) || self.posix() {
-            return Ok(self.expand_text(word)?);
-        }
-        let mut fields = Vec::new();
-        self.expand_fields(word, &mut fields)?;
-        fields
-            .pop()
-            .filter(|_| fields.is_empty())
-            .ok_or_else(|| self.ambiguous(&aish_syntax::print::word(written)))
-    }
-
-    fn open_target(&mut self, path: &[u8], operator: Operator) -> Result<RawFd, Failure> {
-        loop {
-            let opened = match operator {
-                Operator::Read => open::file(path, O_RDONLY),
-                Operator::ReadWrite => open::file(path, O_RDWR | O_CREAT),
-                Operator::Append | Operator::AppendBoth => {
-                    open::file(path, O_WRONLY | O_CREAT | O_APPEND)
-                }
-                _ if operator != Operator::Clobber && self.option(Opt::NoClobber) => {
-                    open::file_without_clobbering(path)
-                }
-                _ => open::file(path, O_WRONLY | O_CREAT | O_TRUNC),
-            };
-            match opened {
-                Ok(opened) => return Ok(opened),
-                Err(Errno::EINTR) => self.run_pending_traps()?,
-                Err(Errno::EEXIST) => {
-                    self.warn(format_args!("{}: cannot overwrite existing file", path.as_bstr()));
-                    return Err(Failure::Reported);
-                }
-                Err(errno) => return Err(self.failed(path, errno)),
-            }
-        }
-    }
-}
-
-/// What follows `>&` or `<&`, unless it is a file's name.
-fn duplicate(text: &[u8]) -> Option<Source> {
-    let number = |digits: &[u8]| {
-        let valid = !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
-        valid.then(|| {
-            integer(digits).and_then(|number| number.try_into().ok()).unwrap_or(RawFd::MAX)
-        })
-    };
-    match text {
-        b"-" => Some(Source::Closed),
-        [digits @ .., b'-'] => number(digits).map(Source::Moved),
-        _ => number(text).map(Source::Copy),
     }
 }

@@ -1,6 +1,6 @@
 //! The commonest uses of `test` and `local`, done without making their arguments.
 
-use super::conditional::holds;
+use crate::builtins::test::holds;
 use crate::commands::CommandId;
 use crate::compile::{Operand, Quoting, Shortcut, Word};
 use crate::flow::status_of;
@@ -85,7 +85,7 @@ impl Shell {
         let is_plain = |id: VarId| {
             self.variables[id].attributes.without(Attributes::DECLARED) == Attributes::NONE
         };
-        if !self.variables.in_function()
+        if !self.variables.can_make_locals()
             || self.option(Opt::LocalVarInherit)
             || !locals.iter().all(|local| is_plain(local.0))
         {

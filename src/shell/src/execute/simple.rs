@@ -1,7 +1,7 @@
 //! Simple commands: expanding the words, finding what the name means, and running it.
 
 use super::assign::Temporaries;
-use crate::builtins::{Args, Builtin, Class};
+use crate::builtins::{Args, Builtin};
 use crate::commands::{CommandId, Function};
 use crate::compile::{Argument, ArrayArgument, Simple};
 use crate::variables::ScopeKind;
@@ -49,6 +49,13 @@ impl Shell {
             self.last_argument = fields.pop().unwrap_or_default();
             return result;
         }
+        if let (Meaning::Program(id), true) = (&meaning, self.is_isolated()) {
+            if !self.ends_isolation(last) {
+                self.need_own_process()?;
+            } else if simple.assignments.is_empty() {
+                self.hand_over_to_program(*id, &fields, &simple.redirects)?;
+            }
+        }
         self.run_with_setting(simple, meaning, fields, last)
     }
 
@@ -88,9 +95,7 @@ impl Shell {
     fn meaning(&self, id: CommandId) -> Meaning {
         let entry = &self.commands[id];
         match (entry.builtin, &entry.function) {
-            (Some(builtin), _) if builtin.class == Class::Special && self.posix() => {
-                Meaning::Special(builtin)
-            }
+            (Some(builtin), _) if builtin.special && self.posix() => Meaning::Special(builtin),
             (_, Some(function)) => Meaning::Function(function.clone()),
             (Some(builtin), None) => Meaning::Builtin(builtin),
             (None, None) => Meaning::Program(id),
@@ -139,7 +144,13 @@ impl Shell {
             self.read_input = Some(input);
             return self.dispatch_with(temporaries, meaning, fields, last);
         }
-        let Some(undo) = self.redirect(&simple.redirects)? else {
+        let redirected = match meaning {
+            Meaning::Program(_) if !self.posix() && !self.is_isolated() => {
+                self.redirect_for_program(&simple.redirects)
+            }
+            _ => self.redirect(&simple.redirects),
+        };
+        let Some(undo) = redirected? else {
             return if matches!(meaning, Meaning::Special(_)) { Err(self.fatal(1)) } else { Ok(1) };
         };
         let temporaries = early.map_or_else(|| assign(self), Ok);
@@ -194,6 +205,9 @@ impl Shell {
 
     #[inline]
     pub(crate) fn run_builtin(&mut self, builtin: &'static Builtin, args: &Args) -> Flow<Status> {
+        if !builtin.undoable {
+            self.need_own_process()?;
+        }
         let outer = std::mem::replace(&mut self.builtin_name, builtin.name);
         let mut result = (builtin.run)(self, args);
         if let Err(errno) = self.flush() {
@@ -206,7 +220,7 @@ impl Shell {
     #[cold]
     fn write_failure(&mut self, errno: Errno) -> Unwind {
         match errno {
-            Errno::EPIPE if self.substitutions.isolated => Unwind::Exit(128 + libc::SIGPIPE as u8),
+            Errno::EPIPE if self.is_isolated() => Unwind::Exit(128 + libc::SIGPIPE as u8),
             _ => self.system_error("write error", errno),
         }
     }

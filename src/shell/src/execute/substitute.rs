@@ -1,11 +1,11 @@
 //! Command substitution and process substitution.
 
-use crate::compile::{Code, Node, RedirectTarget, Subshell};
+use crate::compile::{Code, Node, RedirectTarget};
 use crate::jobs::Job;
 use crate::{Flow, Opt, Shell, Status};
 use aish_syntax::ast::{Descriptor, RedirectOperator};
-use aish_sys::fd;
 use aish_sys::internal::InternalFd;
+use aish_sys::{Errno, fd};
 use std::os::fd::{AsRawFd, RawFd};
 
 /// Where bash puts the descriptors of process substitutions, counting down.
@@ -17,10 +17,9 @@ pub struct Substitutions {
     pub(super) status: Status,
     /// The descriptors of the running commands' process substitutions.
     open: Vec<RawFd>,
-    /// Whether a subshell is running without a fork.
-    pub(crate) isolated: bool,
-    /// The working directory to come back to, for such a subshell that is about to run and may `cd`.
-    pub(super) way_back: Option<aish_sys::internal::InternalFd>,
+    /// In a substitution that forked while its standard output was redirected: where that output
+    /// goes once the redirection ends.
+    pub(super) output: Option<InternalFd>,
     /// Makes every subshell fork.
     pub(crate) always_fork: bool,
 }
@@ -35,13 +34,13 @@ impl Shell {
     }
 
     /// The output of `$(...)`.
-    pub(crate) fn substitute(&mut self, subshell: &Subshell) -> Flow<Vec<u8>> {
+    pub(crate) fn substitute(&mut self, body: &Node) -> Flow<Vec<u8>> {
         let (options, line) = (self.options, self.line);
         if !self.option(Opt::InheritErrExit) {
             self.options.set(Opt::ErrExit, false);
         }
         self.trace_depth += 1;
-        let result = self.outside_builtin(|shell| shell.collect_output(subshell));
+        let result = self.outside_builtin(|shell| shell.collect_output(body));
         (self.options, self.line) = (options, line);
         self.trace_depth -= 1;
 
@@ -58,13 +57,13 @@ impl Shell {
     /// Runs text as `$(text)` would.
     pub fn capture(&mut self, text: &[u8]) -> Flow<Vec<u8>> {
         let command = self.parse(text).map_err(|error| self.error(error))?;
-        self.substitute(&Subshell::new(&command))
+        self.substitute(&Node::new(&command))
     }
 
-    fn collect_output(&mut self, subshell: &Subshell) -> Flow<(Vec<u8>, Status)> {
+    fn collect_output(&mut self, body: &Node) -> Flow<(Vec<u8>, Status)> {
         let mut output = Vec::new();
         // `$(<file)`
-        if let Code::Simple(simple) = subshell.body.code(self)
+        if let Code::Simple(simple) = body.code(self)
             && simple.arguments.is_empty()
             && simple.assignments.is_empty()
             && let [redirect] = &simple.redirects[..]
@@ -76,49 +75,34 @@ impl Shell {
             self.restore(undo);
             return Ok((output, read.is_err().into()));
         }
-        if let Some(captured) = self.capture_in_place(subshell)? {
-            return Ok(captured);
+        self.about_to_start(body)?;
+        if self.may_isolate() {
+            return self.capture_isolated(body);
         }
-        let mut job = Job::unlisted();
-        let reader = self.start_writer(&subshell.body, &mut job);
-        if let Ok(Some(reader)) = &reader {
-            let _ = fd::read_to_end(reader.as_raw_fd(), &mut output);
-        }
-        self.jobs.foreground.push(job);
-        let statuses = self.wait_for_foreground()?;
-        reader.and_then(|_| self.check_interrupt())?;
-        Ok((output, self.pipeline_status(&statuses)))
+        let (mut job, (reader, writer)) = (Job::unlisted(None, self), self.pipe()?);
+        self.start(body, &mut job, true, [None, Some(&writer)], Shell::run_to_exit)?;
+        drop(writer);
+        self.read_output(&reader, &mut output);
+        let status = self.wait_for_job(job)?;
+        self.check_interrupt().map(|()| (output, status))
     }
 
-    /// The output and status, if the subshell needs no fork.
-    pub(super) fn capture_in_place(
-        &mut self,
-        subshell: &Subshell,
-    ) -> Flow<Option<(Vec<u8>, Status)>> {
-        if !self.needs_no_fork(subshell) {
-            return Ok(None);
+    /// Reads to the end, unless a signal ends the shell first.
+    pub(super) fn read_output(&mut self, pipe: &InternalFd, output: &mut Vec<u8>) {
+        while !self.act_on_fatal_signals() {
+            let block = output.len().clamp(4096, 1 << 20);
+            if !matches!(
+                fd::read_into(pipe.as_raw_fd(), output, block),
+                Ok(1..) | Err(Errno::EINTR)
+            ) {
+                break;
+            }
         }
-        let outer = (std::mem::take(&mut self.out), std::mem::replace(&mut self.capturing, true));
-        let status = self.run_isolated(subshell);
-        let output = std::mem::replace(&mut self.out, outer.0);
-        self.capturing = outer.1;
-        Ok(Some((output, status?)))
-    }
-
-    /// Starts a command, and gives the pipe that it writes to.
-    fn start_writer(&mut self, body: &Node, job: &mut Job) -> Flow<Option<InternalFd>> {
-        // A pipeline's members are subshells already, and need no other around them.
-        if let Code::Pipeline(members) = body.code(self)
-            && !self.is_observed()
-        {
-            return self.preserving_status(|shell| shell.start_members(members, job, true, true));
-        }
-        let (reader, writer) = self.pipe()?;
-        self.start(body, job, true, [None, Some(&writer)]).map(|_| Some(reader))
     }
 
     /// Starts `<(...)` or `>(...)`, and gives the name by which to reach it.
     pub(crate) fn substitute_process(&mut self, body: &Node, writable: bool) -> Flow<Vec<u8>> {
+        self.need_own_process()?;
         let (reader, writer) = self.pipe()?;
         let (ours, ends) = if writable {
             (&writer, [Some(&reader), None])
@@ -126,7 +110,8 @@ impl Shell {
             (&reader, [None, Some(&writer)])
         };
         self.watch_children();
-        let pid = self.start(body, &mut Job::unlisted(), true, ends)?;
+        let mut job = Job::unlisted(None, self);
+        let pid = self.start(body, &mut job, true, ends, Shell::run_to_exit)?;
         self.add_unlisted(pid);
         let descriptor = self.expose(ours)?;
         let _ = fd::set_close_on_exec(descriptor, false);

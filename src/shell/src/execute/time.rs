@@ -24,6 +24,7 @@ fn processor_times() -> [Duration; 2] {
 
 impl Shell {
     pub(super) fn run_timed(&mut self, body: &Node, portable: bool) -> Flow<()> {
+        self.need_own_process()?;
         let (started, before) = (Instant::now(), processor_times());
         let result = self.run(body, false);
         let (real, after) = (started.elapsed(), processor_times());

@@ -1,10 +1,10 @@
 //! From a word to fields: brace expansion, field splitting and pathname expansion.
 
 use super::{Ifs, Sink};
-use crate::compile::{Compiler, Piece, Quoting, Shape, Word};
+use crate::compile::{Braces, Compiler, Piece, Quoting, Shape, Word};
 use crate::variables::VarId;
 use crate::{Flow, Opt, Shell, glob, pattern};
-use aish_syntax::{ast, brace};
+use aish_syntax::brace;
 use bstr::ByteSlice;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -130,18 +130,30 @@ impl Shell {
             Shape::Single if !matches!(word.pieces[..], [Piece::Variable(..)]) => {
                 fields.push(self.expand_text(word)?)
             }
-            Shape::Braces(source) if self.option(Opt::BraceExpand) => {
-                self.expand_braces(source, fields)?
+            Shape::Braces(braces) if self.option(Opt::BraceExpand) => {
+                self.expand_braces(braces, fields)?
             }
             _ => self.split_and_match(word, fields)?,
         }
         Ok(())
     }
 
-    fn expand_braces(&mut self, source: &ast::Word, fields: &mut Vec<Vec<u8>>) -> Flow<()> {
-        for word in brace::expand(source).map_err(|error| self.error(error))? {
+    fn expand_braces(&mut self, braces: &Braces, fields: &mut Vec<Vec<u8>>) -> Flow<()> {
+        const MOST_KEPT: usize = 256;
+        if let Some(words) = braces.words.get() {
+            return words.iter().try_for_each(|word| self.expand_fields(word, fields));
+        }
+        let mut words = Some(Vec::new());
+        for word in brace::expand(&braces.source).map_err(|error| self.error(error))? {
             let word = Compiler::new(self).fields_without_braces(&word);
             self.expand_fields(&word, fields)?;
+            words.take_if(|words| words.len() == MOST_KEPT);
+            if let Some(words) = &mut words {
+                words.push(word);
+            }
+        }
+        if let Some(words) = words {
+            braces.words.get_or_init(|| words);
         }
         Ok(())
     }

@@ -209,13 +209,21 @@ impl Shell {
     fn expand_rare_piece(&mut self, piece: &Piece, sink: &mut dyn Sink) -> Flow<()> {
         match piece {
             Piece::Process { writable, body } => {
-                sink.push(&self.substitute_process(&body.body, *writable)?, Quoting::Quoted)
+                sink.push(&self.substitute_process(body, *writable)?, Quoting::Quoted)
             }
             Piece::BesideList(inner) => {
                 let text = self.expand_pieces_to_text(std::slice::from_ref(inner))?;
                 if !text.is_empty() {
                     sink.push(&text, Quoting::Quoted);
                 }
+            }
+            Piece::InSubscript(inner) => {
+                let mut text = self.expand_pieces_to_text(std::slice::from_ref(inner))?;
+                if !self.option(crate::Opt::AssocExpandOnce) {
+                    let key = std::mem::take(&mut text);
+                    crate::variables::push_subscript(&mut text, &key);
+                }
+                sink.push(&text, Quoting::Quoted);
             }
             Piece::Tilde(name) => match self.expand_tilde(name) {
                 Some(directory) => sink.push(&directory, Quoting::Quoted),

@@ -15,6 +15,9 @@ impl Shell {
         quoting: Quoting,
         sink: &mut dyn Sink,
     ) -> Flow<()> {
+        if subject.list().is_none() && self.count(subject) == 0 {
+            return self.expand_subject(subject, quoting, sink);
+        }
         let offset = self.evaluate(offset)?;
         let length = length.map(|length| self.evaluate(length)).transpose()?;
         match (subject, subject.list()) {

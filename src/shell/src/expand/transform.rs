@@ -47,7 +47,10 @@ impl Shell {
                 let letters = variable.map(|id| self.variables[id].letters()).unwrap_or_default();
                 vec![letters; if subject.list().is_some() { self.count(subject) } else { 1 }]
             }
-            (b'A', Some(id)) => vec![self.declaration_text(id, quote::double)],
+            (b'A', Some(id)) => {
+                let text = self.declaration_text(id, quote::double);
+                text.splitn(3, |&byte| byte == b' ').map(<[u8]>::to_vec).collect()
+            }
             (b'A', None) => self.as_assignment(subject, variable),
             (b'K', Some(id)) => vec![self.quoted_pairs(&self.variables[id].value)],
             (b'k', Some(id)) => {

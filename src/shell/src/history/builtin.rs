@@ -96,6 +96,7 @@ fn delete(shell: &mut Shell, position: &[u8]) -> Flow<()> {
 }
 
 fn use_file(shell: &mut Shell, letter: u8, name: Option<&Vec<u8>>) -> Flow<()> {
+    name.map_or(Ok(()), |name| shell.refuse_slash_if_restricted(name))?;
     let Some(path) = name.map(|name| path_of(name)).or(shell.history_file()) else {
         return without_file(shell, letter);
     };

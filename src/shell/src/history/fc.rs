@@ -28,6 +28,9 @@ pub fn fc(shell: &mut Shell, args: &Args) -> Flow<Status> {
     }
     let indices = select(shell, &parsed, operands)?;
     if !parsed.has(b'l') {
+        if indices.contains(&shell.history.past()) {
+            return Err(shell.error("history specification out of range"));
+        }
         let lines =
             indices.iter().map(|&index| [&shell.history.entries[index].text[..], b"\n"].concat());
         let text = lines.collect::<Vec<_>>().concat();
@@ -68,6 +71,7 @@ fn select(shell: &mut Shell, parsed: &Parsed, operands: &Args) -> Flow<Vec<usize
 fn find(shell: &mut Shell, name: &[u8], otherwise: usize) -> Flow<usize> {
     let (history, end) = (&shell.history, shell.history.past());
     let index = match integer(name) {
+        Some(0) if name == b"-0" && end < history.len() => return Ok(end),
         Some(0) => end.checked_sub(1),
         Some(number) => {
             let too_old = number < history.number_of(0) as i64;
@@ -86,7 +90,7 @@ fn repeat(shell: &mut Shell, operands: &Args) -> Flow<Status> {
     // Running some other command than the one that was named could do harm.
     let missing =
         |number| number != 0 && shell.history.index_of(number, shell.history.past()).is_none();
-    if integer(name).is_some_and(missing) {
+    if name == b"-0" || integer(name).is_some_and(missing) {
         return Err(shell.error("no command found"));
     }
     let index = find(shell, name, 0)?;

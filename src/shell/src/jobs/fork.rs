@@ -17,7 +17,7 @@ impl Shell {
     /// Forks a child that is no job and that the caller waits for, before any more commands run.
     /// Gives its id in the parent, and `None` in the child, which is a subshell.
     pub fn fork_apart(&mut self) -> Flow<Option<Pid>> {
-        self.fork_into(&mut Job::unlisted(), true)
+        self.fork_into(&mut Job::unlisted(None, self), true)
     }
 
     pub(crate) fn fork_into(&mut self, job: &mut Job, foreground: bool) -> Flow<Option<Pid>> {
@@ -30,6 +30,17 @@ impl Shell {
         job: &mut Job,
         foreground: bool,
         copies: &[(RawFd, RawFd)],
+    ) -> Flow<Option<Pid>> {
+        let grouped = job.grouped;
+        self.fork_and(job, foreground, |shell| shell.start_child(grouped, foreground, copies))
+    }
+
+    /// The child runs `set_up` before any signal can reach it.
+    pub(crate) fn fork_and(
+        &mut self,
+        job: &mut Job,
+        foreground: bool,
+        set_up: impl FnOnce(&mut Shell),
     ) -> Flow<Option<Pid>> {
         let _ = self.flush();
         if !foreground {
@@ -59,7 +70,7 @@ impl Shell {
             }
         }
         if child.is_none() {
-            self.start_child(job.grouped, foreground, copies);
+            set_up(self);
         }
         Ok(child)
     }
@@ -94,14 +105,24 @@ impl Shell {
     }
 
     pub(crate) fn become_subshell(&mut self) {
-        self.subshell_depth += 1;
-        (self.interactive, self.capturing, self.substitutions.isolated) = (false, false, false);
-        (self.builtin_name, self.submitted) = ("", false);
+        (self.capturing, self.builtin_name, self.streams) = (false, "", Default::default());
         self.out.clear();
-        self.streams = Default::default();
+        self.start_subshell();
+        self.leave_parent();
+    }
+
+    /// What changes as a subshell starts, with a process of its own or without one.
+    pub(crate) fn start_subshell(&mut self) {
+        self.subshell_depth += 1;
+        self.interactive = false;
         self.options.set(Opt::Monitor, false);
-        self.variables.end_isolation();
         self.generators.reseed();
+    }
+
+    /// What changes as a subshell gets a process of its own.
+    pub(crate) fn leave_parent(&mut self) {
+        (self.isolation, self.submitted) = (None, false);
+        self.variables.end_isolation();
         let jobs = &mut self.jobs;
         jobs.table.values_mut().for_each(|job| job.inherited = true);
         (jobs.control, jobs.foreground, jobs.unlisted) = Default::default();

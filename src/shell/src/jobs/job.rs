@@ -16,7 +16,7 @@ pub struct Job {
     pub(super) command: Option<Rc<Command>>,
     /// Whether it has a process group of its own, led by its first process.
     pub(super) grouped: bool,
-    pub(super) pipefail: bool,
+    pub(crate) pipefail: bool,
     /// When it was last started, stopped or resumed.
     pub(super) touched: u64,
     /// Whether its state has changed since the user was last told of it.
@@ -37,6 +37,11 @@ pub(crate) fn status_of_state(state: State) -> Status {
     }
 }
 
+pub(crate) fn pipeline_status(statuses: &[Status], pipefail: bool) -> Status {
+    let failure = statuses.iter().rfind(|&&status| status != 0).filter(|_| pipefail);
+    failure.or(statuses.last()).copied().unwrap_or(0)
+}
+
 impl Job {
     pub(crate) fn new(command: Option<Rc<Command>>, shell: &Shell) -> Job {
         Job {
@@ -48,8 +53,8 @@ impl Job {
     }
 
     /// For a child that job control never sees, such as a substitution.
-    pub(crate) fn unlisted() -> Job {
-        Job::default()
+    pub(crate) fn unlisted(command: Option<Rc<Command>>, shell: &Shell) -> Job {
+        Job { grouped: false, ..Job::new(command, shell) }
     }
 
     pub(crate) fn add(&mut self, pid: Pid) {

@@ -8,6 +8,7 @@ mod terminal;
 mod wait;
 
 pub use job::Job;
+pub(crate) use job::pipeline_status;
 pub use report::Format;
 
 use crate::Status;

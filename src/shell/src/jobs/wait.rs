@@ -65,9 +65,12 @@ impl Shell {
                 passes_interrupt = false;
                 let _ = job.signal(SIGINT);
             }
+            if self.act_on_fatal_signals() {
+                return;
+            }
             match process::wait(-1, Wait::Change) {
                 Ok(Some((pid, state))) => self.note_change(pid, state),
-                Ok(None) | Err(Errno::EINTR) => self.act_on_fatal_signals(),
+                Ok(None) | Err(Errno::EINTR) => {}
                 Err(_) => {
                     let lost: Vec<_> =
                         self.jobs.foreground.last().into_iter().flat_map(Job::living).collect();
@@ -194,13 +197,7 @@ impl Shell {
         }
         self.jobs.foreground.push(job);
         let statuses = self.wait_for_foreground()?;
-        Ok(self.pipeline_status(&statuses))
-    }
-
-    pub(crate) fn pipeline_status(&self, statuses: &[Status]) -> Status {
-        let failure =
-            statuses.iter().rfind(|&&status| status != 0).filter(|_| self.option(Opt::PipeFail));
-        failure.or(statuses.last()).copied().unwrap_or(0)
+        Ok(super::pipeline_status(&statuses, self.option(Opt::PipeFail)))
     }
 
     /// Sends SIGHUP to the jobs as the shell ends: to all, or only to those that are stopped.

@@ -15,7 +15,8 @@ pub type Action = Rc<[u8]>;
 
 /// Those that end a shell, which must catch them to run its EXIT trap first.
 const FATAL: Signals = Signals::of(&[
-    SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, SIGVTALRM,
+    SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
+    SIGVTALRM,
 ]);
 /// Caught and not ignored, so that programs start with the default.
 const INTERACTIVE: Signals = Signals::of(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH, SIGCHLD]);
@@ -72,6 +73,7 @@ struct Running {
 }
 
 /// DEBUG, RETURN and ERR, where they were put aside.
+#[derive(Clone)]
 pub struct Hidden([Option<Action>; 3]);
 
 impl Traps {
@@ -80,11 +82,10 @@ impl Traps {
         self.debug.is_some() || self.error.is_some() || self.on_return.is_some()
     }
 
-    /// Whether a subshell would inherit a trap.
-    #[inline]
-    pub fn reach_subshells(&self, options: Options) -> bool {
-        self.error.is_some() && options.has(Opt::ErrTrace)
-            || (self.debug.is_some() || self.on_return.is_some()) && options.has(Opt::FuncTrace)
+    /// Puts aside those of DEBUG, RETURN and ERR that a subshell does not inherit.
+    pub fn hide_from_subshell(&mut self, options: Options) -> Hidden {
+        let untraced = !options.has(Opt::FuncTrace);
+        self.hide(untraced, untraced, !options.has(Opt::ErrTrace))
     }
 
     /// Whether nothing would be lost if a program replaced the process.
@@ -240,10 +241,9 @@ impl Shell {
     }
 
     pub(crate) fn reset_traps_for_subshell(&mut self) {
-        let (untraced, options) = (!self.option(Opt::FuncTrace), self.options);
         let traps = &mut self.traps;
         traps.inherited = Some(traps.listed());
-        traps.hide(untraced, untraced, !options.has(Opt::ErrTrace));
+        traps.hide_from_subshell(self.options);
         traps.signals.retain(|_, action| action.is_empty());
         traps.running.retain(|running| {
             matches!(running.condition, Condition::Debug | Condition::Error | Condition::Return)

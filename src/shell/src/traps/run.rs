@@ -17,14 +17,10 @@ impl Shell {
 
     #[cold]
     fn act_on_signals(&mut self) -> Flow<()> {
-        // They are the parent's to act on, once the subshell is over; the keyboard's end it too.
-        if self.substitutions.isolated {
-            let ends_it = |&signal: &Signal| {
-                matches!(signal, SIGINT | SIGQUIT | SIGHUP | SIGPIPE) || self.is_fatal(signal)
-            };
-            return signal::pending()
-                .find(ends_it)
-                .map_or(Ok(()), |signal| Err(Unwind::Exit(128 + signal as u8)));
+        // They are the parent's to act on, once the subshell is over.
+        if self.is_isolated() {
+            let ending = self.signal_for_isolation();
+            return ending.map_or(Ok(()), |signal| Err(Unwind::Exit(128 + signal as u8)));
         }
         for signal in signal::pending() {
             let condition = Condition::Signal(signal);
@@ -46,30 +42,38 @@ impl Shell {
         Ok(())
     }
 
+    /// A signal that has arrived and ends a subshell that has no process: one that ends this shell,
+    /// or that the subshell would have got as well.
+    #[inline]
+    pub(crate) fn signal_for_isolation(&self) -> Option<Signal> {
+        signal::pending()
+            .find(|&signal| matches!(signal, SIGINT | SIGQUIT | SIGPIPE) || self.is_fatal(signal))
+    }
+
     /// Stops a command whose substitution was interrupted, before it runs with half its words.
     pub(crate) fn check_interrupt(&mut self) -> Flow<()> {
-        if signal::pending().contains(SIGINT) && !self.has_trap(SIGINT) {
-            self.act_on_signals()
-        } else {
-            Ok(())
-        }
+        let interrupted = signal::pending().contains(SIGINT) && !self.has_trap(SIGINT);
+        if interrupted || self.fatal_signal().is_some() { self.act_on_signals() } else { Ok(()) }
     }
 
     /// Whether the signal ends this shell.
     fn is_fatal(&self, signal: Signal) -> bool {
         FATAL.contains(signal)
             && !self.has_trap(signal)
-            && !(self.interactive && matches!(signal, SIGINT | SIGTERM))
+            && !(self.interactive && matches!(signal, SIGINT | SIGQUIT | SIGTERM))
     }
 
-    /// Those that do not wait for the foreground job.
-    pub(crate) fn act_on_fatal_signals(&mut self) {
-        if let Some(signal) = signal::pending()
-            .find(|&signal| signal != SIGINT && self.is_fatal(signal))
-            .filter(|_| !self.substitutions.isolated)
-        {
-            self.die(signal);
+    /// Those that do not wait for the foreground job. A subshell that has no process must first
+    /// be undone, so there this only says whether to stop waiting.
+    pub(crate) fn act_on_fatal_signals(&mut self) -> bool {
+        match self.fatal_signal() {
+            Some(signal) if !self.is_isolated() => self.die(signal),
+            fatal => fatal.is_some(),
         }
+    }
+
+    fn fatal_signal(&self) -> Option<Signal> {
+        signal::pending().find(|&signal| signal != SIGINT && self.is_fatal(signal))
     }
 
     /// A signal that has arrived and should end `wait`.
@@ -101,6 +105,7 @@ impl Shell {
         if self.is_running(condition) || action.is_empty() {
             return Ok(0);
         }
+        self.need_own_process()?;
         let (status, command, frames) =
             (self.status, self.current_command.clone(), self.calls.frames.len());
         self.traps.running.push(Running {
@@ -172,8 +177,22 @@ impl Shell {
         process::die_of(signal)
     }
 
+    /// In bash the EXIT trap still sees the locals and redirections that were in force at the
+    /// `exit`, and clean-ups rely on that. To be called before those are undone.
+    #[must_use]
+    pub(crate) fn trap_exit_here(&mut self, unwind: Unwind) -> Unwind {
+        match unwind {
+            Unwind::Exit(status)
+                if !self.posix() && !self.is_isolated() && self.calls.has_room() =>
+            {
+                Unwind::Exit(self.run_exit_trap(status.into()) as u8)
+            }
+            other => other,
+        }
+    }
+
     /// Runs it at most once, and gives the status to exit with.
-    pub(crate) fn run_exit_trap(&mut self, status: Status) -> Status {
+    fn run_exit_trap(&mut self, status: Status) -> Status {
         let Some(action) = self.traps.exit.take() else { return status };
         self.finish_submission(status);
         (self.status, self.loop_depth) = (status, 0);

@@ -22,6 +22,22 @@ impl Shell {
         }
     }
 
+    /// The value of a variable that is neither an array nor indirect.
+    #[inline(always)]
+    pub(crate) fn plain_scalar(&self, id: VarId) -> Option<&Scalar> {
+        let variable = &self.variables[id];
+        match &variable.value {
+            Value::Scalar(scalar) if !variable.attributes.has(Attributes::INDIRECT) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// The number in a variable, if it plainly holds one.
+    #[inline(always)]
+    pub(crate) fn plain_integer(&self, id: VarId) -> Option<i64> {
+        self.plain_scalar(id)?.integer()
+    }
+
     /// What `"${name[@]}"` gives.
     pub fn array(&self, name: impl AsRef<[u8]>) -> Vec<Vec<u8>> {
         let Some(id) = self.variables.find(name.as_ref()) else { return Vec::new() };

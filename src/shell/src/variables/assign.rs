@@ -5,20 +5,6 @@ use crate::{Flow, Opt, Shell, Unwind};
 use aish_syntax::ast::LetterCase;
 use bstr::ByteSlice;
 
-/// One member of `name=(...)`, expanded.
-#[derive(Clone)]
-pub struct ArrayItem {
-    pub key: Option<Vec<u8>>,
-    pub append: bool,
-    pub value: Scalar,
-}
-
-impl ArrayItem {
-    pub fn unkeyed(value: Scalar) -> Self {
-        ArrayItem { key: None, append: false, value }
-    }
-}
-
 impl Shell {
     /// The value, if an assignment has nothing to do but store into it.
     #[inline]
@@ -78,21 +64,24 @@ impl Shell {
             let old = old.map_or(Ok(0), |old| self.evaluate_scalar(&old))?;
             return Ok((old.wrapping_add(self.evaluate_scalar(&value)?).into(), false));
         }
-        if attributes.has(Attributes::LOWERCASE | Attributes::UPPERCASE) {
-            let to = if attributes.has(Attributes::LOWERCASE) {
-                LetterCase::Lower
-            } else {
-                LetterCase::Upper
+        if attributes.has(Attributes::CASES) {
+            let is_start = !append || self.scalar_at(place).is_none_or(|old| old.text().is_empty());
+            let text = value.text();
+            let capitals = match attributes.only(Attributes::CASES) {
+                Attributes::UPPERCASE => text.len(),
+                Attributes::CAPITALISED if is_start => self.locale.char_width(&text),
+                _ => 0,
             };
             let mut changed = Vec::new();
-            self.locale.change_case(&mut changed, &value.text(), to);
+            self.locale.change_case(&mut changed, &text[..capitals], LetterCase::Upper);
+            self.locale.change_case(&mut changed, &text[capitals..], LetterCase::Lower);
             return Ok((changed.into(), append));
         }
         Ok((value, append))
     }
 
-    fn assigned(&mut self, id: VarId) {
-        if self.option(Opt::AllExport) {
+    pub(super) fn assigned(&mut self, id: VarId) {
+        if self.option(Opt::AllExport) && !self.variables[id].value.is_array() {
             self.add_attributes(id, Attributes::EXPORTED);
         }
         if self.variables[id].attributes.has(Attributes::DYNAMIC) {
@@ -102,11 +91,12 @@ impl Shell {
         self.variable_changed(id);
     }
 
+    /// To be called before any change that a script asks for.
     pub(crate) fn check_writable(&mut self, id: VarId) -> Flow<()> {
         if self.variables[id].attributes.has(Attributes::READONLY) {
             return Err(self.variable_error(id, "readonly variable"));
         }
-        Ok(())
+        if id.changes_more_than_itself() { self.need_own_process() } else { Ok(()) }
     }
 
     #[cold]
@@ -119,89 +109,6 @@ impl Shell {
     pub(crate) fn bad_subscript(&mut self, place: &Place) -> Unwind {
         let label = self.place_label(place);
         self.error(format_args!("{}: bad array subscript", label.as_bstr()))
-    }
-
-    /// Does `name=(...)`, or `name+=(...)`.
-    pub fn assign_array(
-        &mut self,
-        id: VarId,
-        items: impl IntoIterator<Item = ArrayItem>,
-        append: bool,
-    ) -> Flow<()> {
-        let id = self.resolve_array(id)?;
-        self.check_writable(id)?;
-        let variable = self.variables.edit(id);
-        variable.attributes.remove(Attributes::UNASSIGNED | Attributes::NAMEREF);
-        let associative = variable.value.is_associative();
-        if !append {
-            variable.value =
-                if associative { Value::Associative(Box::default()) } else { Value::Unset };
-        }
-        variable.value.make_indexed();
-        let result = if associative {
-            self.fill_associative(id, items)
-        } else {
-            self.fill_indexed(id, items)
-        };
-        self.assigned(id);
-        result
-    }
-
-    fn fill_indexed(&mut self, id: VarId, items: impl IntoIterator<Item = ArrayItem>) -> Flow<()> {
-        let mut next = self.variables[id].value.next_index();
-        for ArrayItem { key, append, value } in items {
-            if let Some(key) = key {
-                let index = self.evaluate_text(&key)?;
-                let Some(index) = self.variables[id].value.absolute_index(index) else {
-                    let _ = self
-                        .bad_subscript(&Place { id, selector: Selector::One(Key::Index(index)) });
-                    continue;
-                };
-                next = index;
-            }
-            match self.plain_mut(id, Attributes::NONE) {
-                Some(Value::Indexed(array)) if !append => *array.entry(next) = value,
-                _ => self.assign(
-                    &Place { id, selector: Selector::One(Key::Index(next)) },
-                    value,
-                    append,
-                )?,
-            }
-            next = next.saturating_add(1);
-        }
-        Ok(())
-    }
-
-    /// The items are all `[key]=value`, or else keys and values in turn.
-    fn fill_associative(
-        &mut self,
-        id: VarId,
-        items: impl IntoIterator<Item = ArrayItem>,
-    ) -> Flow<()> {
-        let mut items = items.into_iter().peekable();
-        let keyed = items.peek().is_some_and(|item| item.key.is_some());
-        while let Some(item) = items.next() {
-            let (key, value) = match item.key {
-                Some(key) => (key, item.value),
-                None if keyed => {
-                    let problem = format!(
-                        "{}: must use subscript when assigning associative array",
-                        item.value.text().as_bstr()
-                    );
-                    let _ = self.variable_error(id, &problem);
-                    continue;
-                }
-                None => {
-                    (item.value.into_text(), items.next().map_or(Scalar::EMPTY, |next| next.value))
-                }
-            };
-            self.assign(
-                &Place { id, selector: Selector::One(Key::Name(key)) },
-                value,
-                item.append,
-            )?;
-        }
-        Ok(())
     }
 
     /// Stores a value of the shell's own making, whatever the variable's attributes.
@@ -221,6 +128,9 @@ impl Shell {
         let id = place.id;
         if self.variables[id].attributes.has(Attributes::READONLY) {
             return Err(self.variable_error(id, "cannot unset: readonly variable"));
+        }
+        if id.changes_more_than_itself() || self.variables.is_bound_outside_isolation(id) {
+            self.need_own_process()?;
         }
         let value = &mut self.variables.edit(id).value;
         match (&place.selector, &mut *value) {
@@ -244,7 +154,9 @@ impl Shell {
 
     /// A function's own local stays local. Any other binding goes, and uncovers the one it hid.
     fn unset_whole(&mut self, id: VarId) {
-        if self.variables.is_local(id)
+        if self.variables.scope_of(id) == Some(super::ScopeKind::Isolated) {
+            self.clear(id);
+        } else if self.variables.is_local(id)
             || self.option(Opt::LocalVarUnset) && self.variables.scope_of(id).is_some()
         {
             self.clear(id);

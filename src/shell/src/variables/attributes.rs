@@ -23,16 +23,20 @@ impl Attributes {
     /// The characters of its text have been counted, and the count is still right.
     pub const MEASURED: Self = Self(1 << 10);
 
+    pub const CAPITALISED: Self = Self(1 << 11);
+    /// Those that change letter case, of which a variable has at most one.
+    pub const CASES: Self = Self(Self::LOWERCASE.0 | Self::UPPERCASE.0 | Self::CAPITALISED.0);
     /// Those that make reading more than a look at the value.
     pub const INDIRECT: Self = Self(Self::NAMEREF.0 | Self::DYNAMIC.0);
 
     /// The letters of `declare`, in the order that it prints them.
-    pub const LETTERS: [(u8, Self); 7] = [
+    pub const LETTERS: [(u8, Self); 8] = [
         (b'i', Self::INTEGER),
         (b'n', Self::NAMEREF),
         (b'r', Self::READONLY),
         (b't', Self::TRACED),
         (b'x', Self::EXPORTED),
+        (b'c', Self::CAPITALISED),
         (b'l', Self::LOWERCASE),
         (b'u', Self::UPPERCASE),
     ];

@@ -14,8 +14,8 @@ const FUNCTION_SUFFIX: &[u8] = b"%%";
 
 impl Variables {
     pub(super) fn note_export(&mut self, id: VarId) {
-        if !self.exported.contains(&id) {
-            self.exported.push(id);
+        if let Err(place) = self.exported.binary_search(&id) {
+            self.exported.insert(place, id);
         }
         self.environment = None;
     }
@@ -52,9 +52,7 @@ impl Shell {
             let (name, value) = (&entry[..equals], &entry[equals + 1..]);
             if aish_syntax::is_name(name) {
                 let id = self.variables.intern(name);
-                if !self.variables[id].attributes.has(Attributes::EXPORTED) {
-                    self.variables.exported.push(id);
-                }
+                self.variables.note_export(id);
                 let variable = self.variables.edit_cache(id);
                 (variable.value, variable.attributes) = (value.into(), Attributes::EXPORTED);
             } else if let Some(name) =

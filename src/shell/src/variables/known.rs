@@ -1,7 +1,7 @@
 //! The variables that the shell itself reads or sets. They have fixed slots.
 
 /// A variable's name, interned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VarId(pub(super) u32);
 
 macro_rules! known_variables {
@@ -38,6 +38,19 @@ impl VarId {
 
     pub(crate) fn may_be_dynamic(self) -> bool {
         self.0 <= Self::LAST_DYNAMIC.0
+    }
+
+    /// Whether giving it back its old value would not undo an assignment.
+    pub(crate) fn changes_more_than_itself(self) -> bool {
+        matches!(
+            self,
+            Self::BASH_ARGV0
+                | Self::BASH_ALIASES
+                | Self::BASH_CMDS
+                | Self::DIRSTACK
+                | Self::PATH
+                | Self::HISTFILESIZE
+        )
     }
 
     /// Whether the shell must hear of its changes.

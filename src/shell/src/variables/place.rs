@@ -48,6 +48,14 @@ pub fn split_subscript(text: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
     (is_name(&text[..open]) && !subscript.is_empty()).then_some((&text[..open], Some(subscript)))
 }
 
+/// Appends a key so that expanding it as a subscript gives it back.
+pub(crate) fn push_subscript(out: &mut Vec<u8>, key: &[u8]) {
+    for &byte in key {
+        out.extend(b"$`'\"\\[]~".contains(&byte).then_some(b'\\'));
+        out.push(byte);
+    }
+}
+
 impl Value {
     /// The index that a subscript means, once a negative one has been counted from the end.
     #[inline]
@@ -81,6 +89,9 @@ impl Shell {
         let mut id = first;
         for _ in 0..MAX_NAMEREF_CHAIN {
             let Some(target) = self.nameref_target(id) else {
+                if id == VarId::BASHPID {
+                    self.need_own_process()?;
+                }
                 self.refresh(id);
                 return Ok(Place::whole(id));
             };

@@ -18,9 +18,8 @@ fn flags(attributes: &mut FunctionAttributes) -> [(char, Attributes, &mut bool);
 
 pub(super) fn run(shell: &mut Shell, request: &Request, parsed: &Parsed) -> Flow<Status> {
     let names_only = parsed.has(b'F');
-    for (function, mut attributes) in
-        shell.commands.functions().into_iter().filter(|_| parsed.operands.is_empty())
-    {
+    let listed = if parsed.operands.is_empty() { shell.commands.functions() } else { Vec::new() };
+    for (function, mut attributes) in listed {
         if request.add == Attributes::NONE
             || flags(&mut attributes).iter().any(|flag| *flag.2 && request.add.has(flag.1))
         {
@@ -38,6 +37,7 @@ pub(super) fn run(shell: &mut Shell, request: &Request, parsed: &Parsed) -> Flow
             });
         };
         if changes {
+            shell.need_own_process()?;
             for (_, attribute, flag) in flags(&mut shell.commands[function.id].attributes) {
                 *flag = request.add.has(attribute)
                     || *flag && !request.remove.without(Attributes::READONLY).has(attribute);
@@ -53,7 +53,7 @@ pub(super) fn run(shell: &mut Shell, request: &Request, parsed: &Parsed) -> Flow
         } else if !names_only {
             shell.print_line(function.text());
         } else if shell.option(Opt::ExtDebug) {
-            let file = function.file.as_deref().unwrap_or(b"main").as_bstr();
+            let file = function.file.as_deref().unwrap_or(shell.calls.no_file.as_bytes()).as_bstr();
             shell.print_line(format!("{} {} {file}", name.as_bstr(), function.line));
         } else {
             shell.print_line(name);

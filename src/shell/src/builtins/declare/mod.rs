@@ -56,11 +56,12 @@ impl Request {
             Command::Readonly => add = Attributes::READONLY,
             Command::Declare | Command::Local => {}
         }
-        for (case, opposite) in [
-            (Attributes::LOWERCASE, Attributes::UPPERCASE),
-            (Attributes::UPPERCASE, Attributes::LOWERCASE),
-        ] {
-            remove.add(if add.has(case) { opposite } else { Attributes::NONE });
+        for case in [Attributes::LOWERCASE, Attributes::UPPERCASE, Attributes::CAPITALISED] {
+            remove.add(if add.has(case) {
+                Attributes::CASES.without(case)
+            } else {
+                Attributes::NONE
+            });
         }
         let array = [(b'A', ArrayKind::Associative), (b'a', ArrayKind::Indexed)]
             .into_iter()
@@ -86,14 +87,14 @@ impl Request {
 }
 
 pub fn declare(shell: &mut Shell, args: &Args) -> Flow<Status> {
-    run(shell, args, Command::Declare, "+aAfFgiIlnprtux")
+    run(shell, args, Command::Declare, "+aAcfFgiIlnprtux")
 }
 
 pub fn local(shell: &mut Shell, args: &Args) -> Flow<Status> {
     if !shell.variables.in_function() {
         return Err(shell.error("can only be used in a function"));
     }
-    run(shell, args, Command::Local, "+aAfFgiIlnprtux")
+    run(shell, args, Command::Local, "+aAcfFgiIlnprtux")
 }
 
 pub fn export(shell: &mut Shell, args: &Args) -> Flow<Status> {
@@ -112,7 +113,7 @@ fn run(shell: &mut Shell, args: &Args, command: Command, letters: &str) -> Flow<
         return functions::run(shell, &request, &parsed);
     }
     if parsed.operands.is_empty() {
-        listing::print_all(shell, &request, parsed.flags.is_empty());
+        listing::print_all(shell, &request, parsed.flags.iter().all(|flag| flag.letter == b'g'));
         return Ok(0);
     }
     if parsed.has(b'p') && (request.declares() || shell.posix()) {

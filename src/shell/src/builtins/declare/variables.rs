@@ -2,6 +2,7 @@
 
 use super::{ArrayKind, Command, Request};
 use crate::compile::{ArrayArgument, Compiler};
+use crate::variables::ScopeKind;
 use crate::variables::{ArrayItem, Attributes, Place, Selector, VarId, split_subscript};
 use crate::{Flow, Opt, Shell};
 use bstr::ByteSlice;
@@ -40,6 +41,12 @@ pub(super) fn declare(
     text: &[u8],
     array: Option<ArrayArgument>,
 ) -> Flow<()> {
+    // A subshell can undo only what it does to its own scopes and those within.
+    if request.global
+        || request.declares() && shell.variables.in_function() && !shell.variables.can_make_locals()
+    {
+        shell.need_own_process()?;
+    }
     if text == b"-" && request.command == Command::Local {
         let options = shell.options;
         shell
@@ -70,7 +77,7 @@ pub(super) fn declare(
     if !request.declares() {
         shell.variables.keep_temporary(id);
     } else if shell.variables.in_function() && !shell.variables.is_local(id) {
-        if shell.variables.scope_of(id).is_none() {
+        if matches!(shell.variables.scope_of(id), None | Some(ScopeKind::Isolated)) {
             shell.check_writable(id)?;
         }
         shell.variables.make_local(id, request.inherit || shell.option(Opt::LocalVarInherit));

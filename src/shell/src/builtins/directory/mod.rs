@@ -78,6 +78,8 @@ fn go_to(shell: &mut Shell, operand: &[u8], physical: bool) -> Flow<bool> {
     if shell.option(Opt::RestrictedShell) {
         return Err(shell.error("restricted"));
     }
+    shell.about_to_change_directory()?;
+    shell.about_to_use(operand)?;
     let (entered, announce) = match operand {
         b"" if shell.posix() => return Err(shell.error("the directory's name is empty")),
         b"-" => {

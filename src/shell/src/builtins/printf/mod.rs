@@ -4,7 +4,7 @@ mod conversion;
 mod number;
 
 use super::{Args, options, show_usage};
-use crate::{Flow, Shell, Status};
+use crate::{Flow, Shell, Status, Unwind};
 use aish_syntax::escape::{self, Style};
 use aish_syntax::quote;
 use bstr::ByteSlice;
@@ -13,7 +13,10 @@ use conversion::Conversion;
 pub fn printf(shell: &mut Shell, args: &Args) -> Flow<Status> {
     let parsed = options::parse(shell, args, "v:")?;
     let target = match parsed.value(b'v') {
-        Some(name) => Some(shell.reference(name).map_err(|_| crate::Unwind::Error(2))?),
+        Some(name) => Some(shell.reference(name).map_err(|unwind| match unwind {
+            Unwind::Error(_) => Unwind::Error(2),
+            other => other,
+        })?),
         None => None,
     };
     let [format, arguments @ ..] = parsed.operands else { return Err(show_usage(shell)) };

@@ -2,12 +2,13 @@
 
 mod primaries;
 
-pub(crate) use primaries::{compare_files, unary};
+pub(crate) use primaries::{binary, compare_files, holds, unary};
 
 use super::Args;
 use crate::{Flow, Shell, Status};
+use aish_syntax::ast::Comparison;
 use bstr::ByteSlice;
-use primaries::{binary, comparison, unary_letter};
+use primaries::unary_letter;
 
 const MAX_DEPTH: usize = 500;
 
@@ -27,7 +28,7 @@ fn by_count(shell: &mut Shell, args: &Args) -> Flow<bool> {
     match args {
         [] => Ok(false),
         [text] => Ok(!text.is_empty()),
-        [left, operator, right] if let Some(comparison) = comparison(operator) => {
+        [left, operator, right] if let Some(comparison) = Comparison::from_operator(operator) => {
             binary(shell, left, comparison, right)
         }
         [left, operator, right] if operator == b"-a" => Ok(!left.is_empty() && !right.is_empty()),
@@ -101,7 +102,9 @@ fn term(shell: &mut Shell, rest: &mut &Args, depth: usize) -> Flow<bool> {
     }
     let (holds, used) = match *rest {
         [] => return Err(shell.usage_error("argument expected")),
-        [left, operator, right, ..] if let Some(comparison) = comparison(operator) => {
+        [left, operator, right, ..]
+            if let Some(comparison) = Comparison::from_operator(operator) =>
+        {
             (binary(shell, left, comparison, right)?, 3)
         }
         [operator, operand, ..] if let Some(letter) = unary_letter(operator) => {

@@ -8,6 +8,7 @@ use bstr::ByteSlice;
 use nix::fcntl::{AT_FDCWD, AtFlags};
 use nix::sys::stat::{FileStat, lstat, stat};
 use nix::unistd::{AccessFlags, faccessat, getegid, geteuid};
+use std::cmp::Ordering;
 
 pub fn unary_letter(operator: &[u8]) -> Option<u8> {
     match operator {
@@ -16,26 +17,10 @@ pub fn unary_letter(operator: &[u8]) -> Option<u8> {
     }
 }
 
-pub fn comparison(operator: &[u8]) -> Option<Comparison> {
-    Some(match operator {
-        b"=" | b"==" => Comparison::Same,
-        b"!=" => Comparison::Different,
-        b"<" => Comparison::SortsBefore,
-        b">" => Comparison::SortsAfter,
-        b"-eq" => Comparison::Equal,
-        b"-ne" => Comparison::NotEqual,
-        b"-lt" => Comparison::Less,
-        b"-le" => Comparison::LessOrEqual,
-        b"-gt" => Comparison::Greater,
-        b"-ge" => Comparison::GreaterOrEqual,
-        b"-nt" => Comparison::Newer,
-        b"-ot" => Comparison::Older,
-        b"-ef" => Comparison::SameFile,
-        _ => return None,
-    })
-}
-
 pub(crate) fn unary(shell: &mut Shell, letter: u8, operand: &[u8]) -> Flow<bool> {
+    if !matches!(letter, b'n' | b'z') {
+        shell.about_to_use(operand)?;
+    }
     let allows = |access| faccessat(AT_FDCWD, operand, access, AtFlags::AT_EACCESS).is_ok();
     Ok(match letter {
         b'n' => !operand.is_empty(),
@@ -80,26 +65,38 @@ fn file_has(file: &FileStat, letter: u8) -> bool {
     }
 }
 
-pub fn binary(shell: &mut Shell, left: &[u8], comparison: Comparison, right: &[u8]) -> Flow<bool> {
-    // POSIX asks for the locale's order, where bash's `test` uses that of the bytes.
-    let order = |shell: &Shell| {
-        if shell.posix() { shell.locale.compare(left, right) } else { left.cmp(right) }
-    };
-    Ok(match comparison {
-        Comparison::Same => left == right,
-        Comparison::Different => left != right,
-        Comparison::SortsBefore => order(shell).is_lt(),
-        Comparison::SortsAfter => order(shell).is_gt(),
-        Comparison::Equal => number(shell, left)? == number(shell, right)?,
-        Comparison::NotEqual => number(shell, left)? != number(shell, right)?,
-        Comparison::Less => number(shell, left)? < number(shell, right)?,
-        Comparison::LessOrEqual => number(shell, left)? <= number(shell, right)?,
-        Comparison::Greater => number(shell, left)? > number(shell, right)?,
-        Comparison::GreaterOrEqual => number(shell, left)? >= number(shell, right)?,
-        Comparison::Newer | Comparison::Older | Comparison::SameFile => {
-            compare_files(comparison, left, right)
-        }
+/// What a comparison of two integers, or of two strings for equality, makes of their order.
+#[inline]
+pub(crate) fn holds(comparison: Comparison, order: Ordering) -> Option<bool> {
+    Some(match comparison {
+        Comparison::Equal | Comparison::Same => order.is_eq(),
+        Comparison::NotEqual | Comparison::Different => order.is_ne(),
+        Comparison::Less | Comparison::SortsBefore => order.is_lt(),
+        Comparison::LessOrEqual => order.is_le(),
+        Comparison::Greater | Comparison::SortsAfter => order.is_gt(),
+        Comparison::GreaterOrEqual => order.is_ge(),
+        Comparison::Newer | Comparison::Older | Comparison::SameFile => return None,
     })
+}
+
+pub(crate) fn binary(
+    shell: &mut Shell,
+    left: &[u8],
+    comparison: Comparison,
+    right: &[u8],
+) -> Flow<bool> {
+    use Comparison::*;
+    let order = match comparison {
+        Newer | Older | SameFile => {
+            shell.about_to_use(left).and_then(|()| shell.about_to_use(right))?;
+            return Ok(compare_files(comparison, left, right));
+        }
+        // POSIX asks for the locale's order, where bash's `test` uses that of the bytes.
+        SortsBefore | SortsAfter if shell.posix() => shell.locale.compare(left, right),
+        Same | Different | SortsBefore | SortsAfter => left.cmp(right),
+        _ => number(shell, left)?.cmp(&number(shell, right)?),
+    };
+    Ok(holds(comparison, order) == Some(true))
 }
 
 fn number(shell: &mut Shell, text: &[u8]) -> Flow<i64> {

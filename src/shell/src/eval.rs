@@ -1,0 +1,61 @@
+//! Running text that arrives at run time: `eval` and traps.
+
+use crate::cache::TextCache;
+use crate::compile::Node;
+use crate::reader::{Feed, Level};
+use crate::{Flow, Opt, Shell, Status, Unwind};
+use aish_syntax::Parser;
+use std::rc::Rc;
+
+/// Text that was one command, with the line and the syntax that it was parsed under.
+pub type ProgramCache = TextCache<(u32, [bool; 2], Rc<Node>)>;
+
+impl Shell {
+    /// Runs text as `eval` does.
+    pub fn eval(&mut self, text: &[u8]) -> Flow<Status> {
+        self.eval_at(text, self.line)
+    }
+
+    pub(crate) fn eval_at(&mut self, text: &[u8], line: u32) -> Flow<Status> {
+        self.trace_depth += 1;
+        let result =
+            self.outside_builtin(|shell| shell.deeper(|shell| shell.run_cached(text, line)));
+        self.trace_depth -= 1;
+        result.map(|()| self.status)
+    }
+
+    /// Traps, and `eval` in a loop, often run the same line many times.
+    fn run_cached(&mut self, text: &[u8], line: u32) -> Flow<()> {
+        let syntax = [self.posix(), self.option(Opt::ExtGlob)];
+        if self.expands_aliases()
+            || self.option(Opt::Verbose)
+            || text.trim_ascii_end().contains(&b'\n')
+        {
+            return self.read_commands(
+                Parser::new(text.to_vec(), line),
+                &Feed::Nothing,
+                Level::Nested,
+            );
+        }
+        let node = match self.programs.get(text) {
+            Some((known_line, known_syntax, node))
+                if (known_line, known_syntax) == (line, syntax) =>
+            {
+                node
+            }
+            _ => match self.next_command(&mut Parser::new(text.to_vec(), line), &Feed::Nothing)? {
+                Some(command) => {
+                    self.programs.keep(text, (line, syntax, Rc::new(Node::new(&command)))).2
+                }
+                None => return self.conclude(0),
+            },
+        };
+        self.run_complete(&node, false)
+    }
+
+    /// In a forked child: runs the text as its whole program.
+    pub fn run_and_exit(&mut self, text: &[u8]) -> ! {
+        let result = self.eval_at(text, 1);
+        self.exit(result.unwrap_or_else(Unwind::status))
+    }
+}
