@@ -2,14 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
 use aish_gate::escape;
 use aish_store::Home;
 use anyhow::Result;
-use bstr::ByteSlice;
 use lexopt::{Arg, Parser};
 
 pub struct Call {
@@ -29,8 +28,8 @@ pub struct HelpWanted;
 impl Call {
     pub fn new(words: &[&[u8]]) -> Self {
         let assignment = |word: &&[u8]| {
-            let (name, value) = word.split_once_str("=")?;
-            Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(value).into()))
+            let mut parts = word.splitn(2, |byte| *byte == b'=').map(OsStr::from_bytes);
+            Some((parts.next()?.into(), parts.next()?.into()))
         };
         let settings: Vec<_> = words.iter().map_while(assignment).collect();
         let mut words =
@@ -51,9 +50,22 @@ impl Call {
 
     /// The value of the option just parsed, as a whole number.
     pub fn number(&mut self) -> Result<u64> {
-        let value = self.arguments.value()?;
-        let number = value.to_str().and_then(|text| text.parse().ok());
-        number.ok_or_else(|| misuse(format!("{value:?} is not a whole number")))
+        whole_number(&self.arguments.value()?)
+    }
+
+    /// The number in an option such as `-20`, whose first `digit` was just parsed.
+    pub fn number_from(&mut self, digit: char) -> Result<u64> {
+        let mut digits = OsString::from(digit.to_string());
+        digits.extend(self.arguments.optional_value());
+        whole_number(&digits)
+    }
+
+    pub fn report(&self, error: &anyhow::Error) {
+        if error.is::<lexopt::Error>() {
+            return self.complain(format_args!("{error}; see {} --help", self.feat));
+        }
+        let message = format!("{error:#}");
+        self.complain(message.rsplit_once(" (os error ").map_or(&*message, |parts| parts.0));
     }
 
     pub fn complain(&self, message: impl Display) {
@@ -80,6 +92,11 @@ impl Settings {
     }
 }
 
+fn whole_number(text: &OsStr) -> Result<u64> {
+    let number = text.to_str().and_then(|text| text.parse().ok());
+    number.ok_or_else(|| misuse(format!("{text:?} is not a whole number")))
+}
+
 pub fn misuse(message: impl Into<String>) -> anyhow::Error {
     lexopt::Error::from(message.into()).into()
 }
@@ -92,9 +109,27 @@ pub fn unexpected(argument: Arg) -> anyhow::Error {
     }
 }
 
-pub type Output = BufWriter<StdoutLock<'static>>;
+pub type Output = BufWriter<Stdout>;
 
 /// Standard output. Flush it at the end, or an error in the last write is lost.
 pub fn output() -> Output {
-    BufWriter::with_capacity(64 * 1024, io::stdout().lock())
+    BufWriter::with_capacity(64 * 1024, Stdout)
+}
+
+/// Prints a line at once.
+pub fn print(line: impl Display) -> io::Result<()> {
+    Stdout.write_all(format!("{line}\n").as_bytes())
+}
+
+/// Rust's own buffers by lines, and pretends to write to a closed descriptor.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(nix::unistd::write(aish_sys::fd::borrow(1), bytes)?)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

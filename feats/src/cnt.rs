@@ -1,12 +1,10 @@
 //! `cnt`: one bare number.
 
-use std::io::{self, Write};
-
 use anyhow::Result;
 use lexopt::prelude::*;
 
-use crate::call::{Call, misuse, unexpected};
-use crate::input::{Input, Text};
+use crate::call::{Call, misuse, print, unexpected};
+use crate::input::Input;
 use crate::{BuiltIn, Status};
 
 pub const FEAT: BuiltIn = BuiltIn {
@@ -43,7 +41,7 @@ fn run(call: &mut Call) -> Result<Status> {
         _ => return Err(misuse("give only one of -l, -w and -b")),
     };
     let total: u64 = Input::each(&paths).map(|input| count(input?)).sum::<Result<_>>()?;
-    writeln!(io::stdout(), "{total}")?;
+    print(total)?;
     Ok(0)
 }
 
@@ -51,7 +49,7 @@ fn bytes(mut input: Input) -> Result<u64> {
     if let Some(extent) = input.extent() {
         return Ok(extent.end - extent.start);
     }
-    let (mut raw, mut count) = (Text::new(input.name, input.file), 0);
+    let (mut raw, mut count) = (input.raw(), 0);
     while let Some(block) = raw.block()? {
         count += block.len() as u64;
     }

@@ -24,6 +24,7 @@ fn run(call: &mut Call) -> Result<Status> {
     while let Some(argument) = call.arguments.next()? {
         match argument {
             Short('n') | Long("top") => top = call.number()?,
+            Short(digit @ '0'..='9') => top = call.number_from(digit)?,
             Short('f') | Long("field") => field = Some(call.number()? as usize),
             Short('d') | Long("delimiter") => {
                 delimiter = Some(call.arguments.value()?.into_vec().replace("\\t", "\t"))
@@ -56,7 +57,7 @@ fn tally(paths: &[std::ffi::OsString], value_of: impl Fn(&[u8]) -> Option<&[u8]>
     for input in Input::each(paths) {
         let mut text = input?.text()?;
         while let Some(lines) = text.lines()? {
-            lines.filter_map(&value_of).for_each(|value| tally.add(value));
+            tally.add_all(lines.filter_map(&value_of));
         }
     }
     Ok(tally)

@@ -13,6 +13,7 @@ mod pk;
 mod snf;
 mod tally;
 mod team;
+mod text;
 
 use std::os::unix::process::CommandExt;
 
@@ -57,13 +58,8 @@ pub fn main(arguments: &[&[u8]]) -> u8 {
     let _ = signal::set(libc::SIGPIPE, Disposition::Default);
     let mut call = Call::new(arguments);
     dispatch(&mut call).unwrap_or_else(|error| {
-        if error.is::<lexopt::Error>() {
-            call.complain(format_args!("{error}; see {} --help", call.feat));
-            MISUSE
-        } else {
-            call.complain(format_args!("{error:#}"));
-            FAILURE
-        }
+        call.report(&error);
+        if error.is::<lexopt::Error>() { MISUSE } else { FAILURE }
     })
 }
 

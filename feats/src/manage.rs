@@ -1,7 +1,7 @@
 //! `feat`: listing, explaining, installing and removing feats.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::Read;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
 use nix::unistd::{AccessFlags, access};
 use walkdir::WalkDir;
 
-use crate::call::{Call, HelpWanted, misuse, unexpected};
+use crate::call::{Call, HelpWanted, misuse, print, unexpected};
 use crate::{BuiltIn, FAILURE, Status, built_in, dispatch};
 
 pub const FEAT: BuiltIn = BuiltIn {
@@ -29,6 +29,7 @@ A feat runs only when no alias, function, builtin or program on PATH has its nam
 
 /// A feat is a small thing; this stops a mistaken path, such as the home directory, from being copied.
 const MOST_FILES: usize = 10_000;
+const LONGEST_SHEBANG: u64 = 256;
 
 fn run(call: &mut Call) -> Result<Status> {
     let action = match call.arguments.next()? {
@@ -59,12 +60,9 @@ fn list(call: &Call, home: &Home) -> Result<Status> {
     let mut status = 0;
     for feat in feats::all(home) {
         match feat {
-            Ok(feat) => writeln!(
-                io::stdout(),
-                "{:<7} {}",
-                feat.name,
-                escape::line(feat.summary.as_bytes())
-            )?,
+            Ok(feat) => {
+                print(format_args!("{:<7} {}", feat.name, escape::line(feat.summary.as_bytes())))?
+            }
             Err(error) => {
                 call.complain(error);
                 status = FAILURE;
@@ -78,7 +76,7 @@ pub fn help(call: &Call, name: &str) -> Result<Status> {
     let feat = feats::find(&call.settings.home()?, name)?;
     let details = built_in(name).map_or(feat.help.as_str(), |built_in| built_in.help);
     let text = format!("{name}: {}\n\nUsage: {name} {}\n\n{details}", feat.summary, feat.usage);
-    writeln!(io::stdout(), "{}", escape::text(text.trim_end().as_bytes()))?;
+    print(escape::text(text.trim_end().as_bytes()))?;
     Ok(0)
 }
 
@@ -88,9 +86,7 @@ fn install(home: &Home, path: &Path) -> Result<Status> {
     let name = &feat.name;
     let target = feats::folder(home, name)
         .with_context(|| format!("{name} is the name of a built-in feat"))?;
-    let program = feat.run.unwrap_or_default();
-    let is_executable = program.is_file() && access(&program, AccessFlags::X_OK).is_ok();
-    ensure!(is_executable, "{} is not an executable file", program.display());
+    check_program(&feat.run.unwrap_or_default())?;
 
     let feats = home.folder("feats")?;
     ensure!(
@@ -108,8 +104,26 @@ fn install(home: &Home, path: &Path) -> Result<Status> {
         RenameFlags::empty()
     };
     renameat2(AT_FDCWD, &staged, AT_FDCWD, &target, flags).context(target.display().to_string())?;
-    writeln!(io::stdout(), "installed {name}")?;
+    print(format_args!("installed {name}"))?;
     Ok(0)
+}
+
+fn check_program(program: &Path) -> Result<()> {
+    let name = program.display();
+    let is_executable = program.is_file() && access(program, AccessFlags::X_OK).is_ok();
+    ensure!(is_executable, "{name} is not an executable file");
+    let mut head = Vec::new();
+    fs::File::open(program)?.take(LONGEST_SHEBANG).read_to_end(&mut head)?;
+    // The kernel would only say that there is no such file.
+    let has_dos_shebang = matches!(
+        head.split(|byte| *byte == b'\n').next(),
+        Some([b'#', b'!', .., b'\r'] | [0xef, 0xbb, 0xbf, b'#', b'!', ..])
+    );
+    ensure!(
+        !has_dos_shebang,
+        "{name} cannot be run with CRLF line endings or a byte-order mark; dos2unix removes them"
+    );
+    Ok(())
 }
 
 /// The folder itself, or the one that holds this manifest or executable.
@@ -148,6 +162,6 @@ fn uninstall(home: &Home, name: &str) -> Result<Status> {
         bail!("no feat is named {name:?}");
     };
     fs::remove_dir_all(&folder).context(folder.display().to_string())?;
-    writeln!(io::stdout(), "uninstalled {name}")?;
+    print(format_args!("uninstalled {name}"))?;
     Ok(0)
 }

@@ -13,12 +13,13 @@ use lexopt::prelude::*;
 use memchr::{memchr, memchr_iter};
 
 use crate::call::{Call, Output, misuse, output, unexpected};
-use crate::input::{BLOCK, Input, Text, count_newlines, is_utf16};
+use crate::input::Input;
+use crate::text::{BLOCK, Text, count_newlines, is_utf16};
 use crate::{BuiltIn, Status};
 
 pub const FEAT: BuiltIn = BuiltIn {
     run,
-    help: "  -n FIRST    the first lines (the default is 10)
+    help: "  -n FIRST    the first lines (the default is 10); -5 is -n 5
   -t LAST     the last lines
   -r FROM:TO  those lines, counting from 1; either end may be left out, and so may the -r
 Each line is printed with a plain newline.",
@@ -35,6 +36,7 @@ fn run(call: &mut Call) -> Result<Status> {
     while let Some(argument) = call.arguments.next()? {
         match argument {
             Short('n') | Long("first") => wanted.push(Wanted::Lines(0..call.number()?)),
+            Short(digit @ '0'..='9') => wanted.push(Wanted::Lines(0..call.number_from(digit)?)),
             Short('t') | Long("last") => wanted.push(Wanted::Last(call.number()?)),
             Short('r') | Long("range") => wanted.push(parse_range(&call.arguments.value()?)?),
             Value(word) if looks_like_range(&word) && !Path::new(&word).exists() => {
@@ -108,7 +110,7 @@ fn print_last(mut input: Input, count: u64, printer: &mut Printer) -> Result<()>
     let text = match start_of_last(&input, extent, count).context(input.name.clone())? {
         Some(offset) => {
             input.file.seek(SeekFrom::Start(offset))?;
-            Text::new(input.name, input.file)
+            input.raw()
         }
         None => input.text()?,
     };

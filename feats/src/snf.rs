@@ -10,7 +10,8 @@ use lexopt::prelude::*;
 use walkdir::WalkDir;
 
 use crate::call::{Call, output, unexpected};
-use crate::input::{Input, is_utf16};
+use crate::input::Input;
+use crate::text::is_utf16;
 use crate::{BuiltIn, FAILURE, Status};
 
 pub const FEAT: BuiltIn = BuiltIn {
@@ -51,7 +52,7 @@ fn run(call: &mut Call) -> Result<Status> {
             Ok(row) => writeln!(output, "{row}")?,
             Err(error) => {
                 output.flush()?;
-                call.complain(format_args!("{error:#}"));
+                call.report(&error);
                 status = FAILURE;
             }
         }

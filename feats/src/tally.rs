@@ -2,11 +2,18 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::io::{self, Write};
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+/// A table with more rows than this outgrows the processor's cache. Its memory is then touched for
+/// a batch of values ahead of their use, so that the waits overlap.
+const CACHED_ROWS: usize = 8192;
+const BATCH: usize = 32;
 
 #[derive(Default)]
 pub struct Tally {
@@ -28,7 +35,28 @@ struct Row {
 
 impl Tally {
     pub fn add(&mut self, value: &[u8]) {
-        let hash = self.hasher.hash_one(value);
+        self.add_hashed(value, self.hasher.hash_one(value));
+    }
+
+    pub fn add_all<'a>(&mut self, mut values: impl Iterator<Item = &'a [u8]>) {
+        if self.rows.len() < CACHED_ROWS {
+            return values.for_each(|value| self.add(value));
+        }
+        let mut batch = Vec::with_capacity(BATCH);
+        loop {
+            let hashed = |value| (value, self.hasher.hash_one(value));
+            batch.extend(values.by_ref().take(BATCH).map(hashed));
+            if batch.is_empty() {
+                return;
+            }
+            let likely = batch.iter().filter_map(|(_, hash)| self.index.find(*hash, |_| true));
+            let likely: SmallVec<[&usize; BATCH]> = likely.collect();
+            touch(likely.into_iter().map(|row| &self.rows[*row]), &self.values);
+            batch.drain(..).for_each(|(value, hash)| self.add_hashed(value, hash));
+        }
+    }
+
+    fn add_hashed(&mut self, value: &[u8], hash: u64) {
         if let Some(&row) =
             self.index.find(hash, |&row| self.values[self.rows[row].value.clone()] == *value)
         {
@@ -47,19 +75,37 @@ impl Tally {
     /// Prints a count, a tab and a value on each line: most common first, and then in byte order.
     pub fn print(mut self, top: u64, output: &mut impl Write) -> io::Result<()> {
         self.rows.sort_unstable_by_key(|row| Reverse(row.count));
-        let ties = self.rows.chunk_by_mut(|a, b| a.count == b.count);
-        let rows = ties.flat_map(|tie| {
-            sort_by_value(tie, &self.values, 0);
-            &*tie
-        });
-        for row in rows.take(top as usize) {
-            let value = &self.values[row.value.clone()];
-            for part in [itoa::Buffer::new().format(row.count).as_bytes(), b"\t", value, b"\n"] {
-                output.write_all(part)?;
+        let mut left = top as usize;
+        for tie in self.rows.chunk_by_mut(|a, b| a.count == b.count) {
+            if left == 0 {
+                break;
             }
+            sort_by_value(tie, &self.values, 0);
+            let shown = &tie[..left.min(tie.len())];
+            print_tie(shown, &self.values, output)?;
+            left -= shown.len();
         }
         output.flush()
     }
+}
+
+fn print_tie(rows: &[Row], values: &[u8], output: &mut impl Write) -> io::Result<()> {
+    let count = format!("{}\t", rows[0].count);
+    for batch in rows.chunks(BATCH) {
+        touch(batch.iter(), values);
+        for row in batch {
+            for part in [count.as_bytes(), &values[row.value.clone()], b"\n"] {
+                output.write_all(part)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Brings the rows' values into the cache.
+fn touch<'a>(rows: impl Iterator<Item = &'a Row>, values: &[u8]) {
+    let byte = |at: usize| values.get(at).copied().unwrap_or(0);
+    black_box(rows.fold(0, |sum, row| sum ^ byte(row.value.start) ^ byte(row.value.end)));
 }
 
 /// Sorts rows whose values share their first `depth` bytes, eight bytes at a time: comparing the values

@@ -1,4 +1,5 @@
-use crate::place::{AISH, Place, finish};
+use crate::place::{AISH, Place};
+use aish_testkit::run::run;
 use std::os::unix::process::CommandExt;
 
 #[test]
@@ -57,12 +58,12 @@ fn a_wrong_option_is_named_and_nothing_runs() {
 fn under_the_names_sh_and_bash_there_are_no_additions() {
     let place = Place::new();
     for name in ["sh", "bash", "/bin/sh"] {
-        let run = |words: &[&str]| finish(place.command(AISH).arg0(name).args(words), b"");
-        run(&["--ask", "hello"]).fails_with(2, "invalid option");
-        run(&["-c", "explain the files in this folder"]).fails_with(127, "explain");
-        run(&["-c", "calc 1+1"]).fails_with(127, "calc");
-        run(&["what is in this folder"]).fails_with(127, "No such file");
-        assert!(!run(&["--help"]).out.contains("--ask"));
+        let started = |words: &[&str]| run(place.command(AISH).arg0(name).args(words), b"");
+        started(&["--ask", "hello"]).fails_with(2, "invalid option");
+        started(&["-c", "explain the files in this folder"]).fails_with(127, "explain");
+        started(&["-c", "calc 1+1"]).fails_with(127, "calc");
+        started(&["what is in this folder"]).fails_with(127, "No such file");
+        assert!(!started(&["--help"]).out.contains("--ask"));
     }
     place.aish(&["--posix", "-c", "explain the files in this folder"]).fails_with(127, "explain");
     place.aish(&["--posix", "-c", "calc 1+1"]).fails_with(127, "calc");
@@ -71,7 +72,7 @@ fn under_the_names_sh_and_bash_there_are_no_additions() {
 
 #[test]
 fn as_bash_the_version_is_where_scripts_look_for_it() {
-    let out = finish(Place::new().command(AISH).arg0("bash").arg("--version"), b"").out;
+    let out = run(Place::new().command(AISH).arg0("bash").arg("--version"), b"").out;
     assert!(out.split(' ').nth(3).unwrap().starts_with("5.2."), "{out}");
 }
 
@@ -79,7 +80,7 @@ fn as_bash_the_version_is_where_scripts_look_for_it() {
 fn a_login_exports_the_shells_own_path() {
     let place = Place::new();
     place.aish(&["--noprofile", "-lc", "printenv SHELL"]).succeeds_with(&format!("{AISH}\n"));
-    finish(place.command(AISH).env("SHELL", "/bin/other").args(["-c", "printenv SHELL"]), b"")
+    run(place.command(AISH).env("SHELL", "/bin/other").args(["-c", "printenv SHELL"]), b"")
         .succeeds_with("/bin/other\n");
 }
 

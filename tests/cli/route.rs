@@ -15,7 +15,7 @@ fn nothing_is_run_or_expanded_and_no_start_up_file_is_read() {
     place.write("rc", "touch ran");
     let lines = "touch ran\n: > ran\n$(touch ran) -l\nwhat is `touch ran` for\n!touch ran\n";
     let mut command = place.command(AISH);
-    let ran = crate::place::finish(
+    let ran = aish_testkit::run::run(
         command.env("BASH_ENV", place.path("rc")).args(["-l", "--route"]),
         lines.as_bytes(),
     );

@@ -6,7 +6,8 @@ use aish_testkit::model_server::{self as model, ModelServer, Step, say};
 use aish_testkit::terminal::Terminal;
 use serde_json::Value;
 
-use crate::place::{Place, Ran, run};
+use crate::place::Place;
+use aish_testkit::run::{Ran, run};
 
 fn aish(place: &Place, server: &ModelServer, script: &str) -> Command {
     place.write("project/notes.txt", "forty-two\n");
@@ -50,7 +51,7 @@ fn agent_is_a_filter() {
     let (place, server) =
         (Place::new(), ModelServer::start([model::run("cnt notes.txt"), say("one line")]));
     let ran = ask(&place, &server, "echo piped-words | agent 'how long is it' | tr a-z A-Z");
-    assert_eq!((ran.status, ran.output.as_str()), (0, "ONE LINE\n"), "{ran:?}");
+    assert_eq!((ran.status, ran.out.as_str()), (0, "ONE LINE\n"), "{ran:?}");
     assert!(server.said_by("user")[0].contains("piped-words"));
     assert!(server.tool_results()[0].contains("\n1\n"), "{:?}", server.tool_results());
 }
@@ -59,7 +60,7 @@ fn agent_is_a_filter() {
 fn agent_keeps_the_shells_mode() {
     let (place, server) =
         (Place::new(), ModelServer::start([model::run("cat notes.txt"), say("I could not.")]));
-    ask(&place, &server, "AISH_MODE=paranoid; agent read-it").fails(1, "no terminal");
+    ask(&place, &server, "AISH_MODE=paranoid; agent read-it").fails_with(1, "no terminal");
     assert!(!server.tool_results()[0].contains("forty-two"));
 }
 
@@ -83,7 +84,7 @@ fn a_team_plans_works_side_by_side_checks_and_sums_up() {
         &server,
         "mkfifo gate; echo piped-words | team --worker-model small 'the task' 3>../trace",
     );
-    assert_eq!((ran.status, ran.output.as_str()), (0, "All done.\n"), "{ran:?}");
+    assert_eq!((ran.status, ran.out.as_str()), (0, "All done.\n"), "{ran:?}");
 
     let requests = server.requests();
     let (plan, summary) = (&requests[0], &requests[6]);
@@ -114,7 +115,7 @@ fn workers_pass_the_gate() {
     let server = team(|_, result| {
         result.map_or_else(|| model::run("rm notes.txt"), |_| say("It was declined."))
     });
-    ask(&place, &server, "team 'the task'").fails(1, "no terminal");
+    ask(&place, &server, "team 'the task'").fails_with(1, "no terminal");
     assert!(place.path("project/notes.txt").exists());
     assert!(server.said_by("user")[0].contains("alpha (not finished)"));
 }
@@ -156,8 +157,8 @@ fn the_budget_stops_workers_that_would_go_on() {
         if part == "alpha" { say("alpha is done") } else { model::run(&format!("echo {count}")) }
     });
     let ran = ask(&place, &server, "team --budget 1500 --trace ../trace 'the task'");
-    ran.fails(1, "budget is used up");
-    assert_eq!(ran.output, "All done.\n");
+    ran.fails_with(1, "budget is used up");
+    assert_eq!(ran.out, "All done.\n");
     assert_eq!(trace(&place, "step").len(), server.requests().len());
     assert!(server.requests().len() * 127 <= 1500 + 127);
 }
@@ -165,9 +166,9 @@ fn the_budget_stops_workers_that_would_go_on() {
 #[test]
 fn a_team_without_a_model_or_a_task_says_so() {
     let (place, server) = (Place::new(), ModelServer::start([]));
-    ask(&place, &server, "team 'the task'").fails(1, "the script has ended");
-    ask(&place, &server, "team").fails(2, "a task is needed");
-    ask(&place, &server, "team -j5 task").fails(2, "-j takes 1 to 4");
+    ask(&place, &server, "team 'the task'").fails_with(1, "the script has ended");
+    ask(&place, &server, "team").fails_with(2, "a task is needed");
+    ask(&place, &server, "team -j5 task").fails_with(2, "-j takes 1 to 4");
     assert_eq!(server.requests().len(), 1);
 }
 
@@ -176,7 +177,7 @@ fn without_a_usable_plan_one_worker_takes_the_whole_task() {
     for plan in ["Let us think.", "Failed: I can only suggest\n1. half of it"] {
         let server = ModelServer::start([plan, "Worked.", "No faults.", "All done."].map(say));
         let ran = ask(&Place::new(), &server, "team 'the task'");
-        assert_eq!((ran.status, ran.output.as_str()), (0, "All done.\n"), "{ran:?}");
+        assert_eq!((ran.status, ran.out.as_str()), (0, "All done.\n"), "{ran:?}");
         assert!(server.said_by("user")[0].contains("Worker 1: the task\nWorked."));
     }
 }

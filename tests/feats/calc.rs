@@ -52,22 +52,22 @@ fn a_bad_expression_is_named_with_its_column() {
         ("", "expected a number"),
     ] {
         let ran = feat(&["calc", expression], "");
-        ran.fails(1, complaint);
-        assert_eq!(ran.output, "");
+        ran.fails_with(1, complaint);
+        assert_eq!(ran.out, "");
     }
 }
 
 #[test]
 fn a_bad_line_does_not_stop_the_others() {
     let ran = feat(&["calc"], b"1\n# a note\n2*\xff\n3\n");
-    ran.fails(1, "calc: line 3, column 3:");
-    assert_eq!(ran.output, "1\n3\n");
+    ran.fails_with(1, "calc: line 3, column 3:");
+    assert_eq!(ran.out, "1\n3\n");
 }
 
 #[test]
 fn nesting_is_limited_but_length_is_not() {
     for piece in ["(", "-", "2^", "abs("] {
-        feat(&["calc"], piece.repeat(100_000)).fails(1, "nested more than 1000 deep");
+        feat(&["calc"], piece.repeat(100_000)).fails_with(1, "nested more than 1000 deep");
     }
     assert_eq!(feat(&["calc"], "1+".repeat(200_000) + "0").success(), "200000\n");
 }

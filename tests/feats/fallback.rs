@@ -1,7 +1,8 @@
 //! A feat runs only where the shell would otherwise have found nothing.
 
 use crate::manage::with_greeting_installed;
-use crate::place::{Place, Ran, run};
+use crate::place::Place;
+use aish_testkit::run::{Ran, run};
 
 fn aish(place: &Place, script: &str) -> Ran {
     run(&mut place.aish(script), "")
@@ -37,9 +38,9 @@ fn there_are_none_in_sh_or_bash() {
     use std::os::unix::process::CommandExt;
     let place = Place::new();
     for name in ["sh", "bash"] {
-        run(place.aish("calc 1").arg0(name), "").fails(127, "not found");
+        run(place.aish("calc 1").arg0(name), "").fails_with(127, "not found");
     }
-    aish(&place, "set -o posix; calc 1").fails(127, "not found");
+    aish(&place, "set -o posix; calc 1").fails_with(127, "not found");
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn a_users_feat_is_found_in_the_shells_own_home() {
         aish(&place, "mv ~/.aish moved; AISH_HOME=moved; greet again").success(),
         "hello again\n"
     );
-    aish(&place, "greet").fails(127, "not found");
+    aish(&place, "greet").fails_with(127, "not found");
 }
 
 #[test]

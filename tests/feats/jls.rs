@@ -50,11 +50,11 @@ fn odd_but_valid_lines_are_taken() {
 #[test]
 fn a_bad_line_is_named_with_its_position() {
     let ran = feat(&["jls"], "{}\n\n{\"a\":tru}\n{} {}\n{}\n");
-    ran.fails(1, "jls: stdin: line 3, column 9: ");
-    ran.fails(1, "line 4, column 4: trailing characters");
-    assert_eq!(ran.output, "2\n");
+    ran.fails_with(1, "jls: stdin: line 3, column 9: ");
+    ran.fails_with(1, "line 4, column 4: trailing characters");
+    assert_eq!(ran.out, "2\n");
 
     let flood = feat(&["jls"], "no\n".repeat(1000));
-    flood.fails(1, "1000 bad lines in all");
-    assert_eq!(flood.errors.lines().count(), 21);
+    flood.fails_with(1, "1000 bad lines in all");
+    assert_eq!(flood.err.lines().count(), 21);
 }

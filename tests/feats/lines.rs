@@ -109,11 +109,14 @@ fn a_closed_pipe_ends_a_feat_quietly() {
 }
 
 #[test]
-fn a_full_disk_is_reported() {
+fn a_full_disk_or_a_closed_output_is_reported() {
     for words in ["pk", "calc", "jls", "cnt", "frq"] {
         Place::new()
             .pipeline(&format!("echo 1 | \"$FEATS\" {words} >/dev/full"))
-            .fails(1, "No space left");
+            .fails_with(1, "No space left on device\n");
+        Place::new()
+            .pipeline(&format!("echo 1 | \"$FEATS\" {words} >&-"))
+            .fails_with(1, "Bad file");
     }
 }
 
@@ -136,6 +139,8 @@ fn ranges_may_be_open_or_bare() {
         assert_eq!(feat(words, "a\nb\nc\nd\n").success(), expected);
     }
     assert_eq!(feat(&["pk", "-n0"], "a\n").success(), "");
+    assert_eq!(feat(&["pk", "-12"], "a\n".repeat(20)).success(), "a\n".repeat(12));
+    assert_eq!(feat(&["frq", "-1"], "a\nb\nb\n").success(), "2\tb\n");
 }
 
 #[test]
@@ -147,13 +152,13 @@ fn fields_are_split_on_the_delimiter() {
 
 #[test]
 fn mistakes_are_named() {
-    feat(&["cnt", "nothing"], "").fails(1, "cnt: nothing: No such file");
-    feat(&["cnt", "."], "").fails(1, "cnt: .: Is a directory");
-    feat(&["cnt", "-w", "-b"], "").fails(2, "only one of");
-    feat(&["cnt", "-z"], "").fails(2, "invalid option '-z'; see cnt --help");
-    feat(&["pk", "-n", "ten"], "").fails(2, "\"ten\" is not a whole number");
-    feat(&["pk", "-r", "5:2"], "").fails(2, "not a range");
-    feat(&["frq", "-f0"], "").fails(2, "fields count from 1");
+    feat(&["cnt", "nothing"], "").fails_with(1, "cnt: nothing: No such file");
+    feat(&["cnt", "."], "").fails_with(1, "cnt: .: Is a directory");
+    feat(&["cnt", "-w", "-b"], "").fails_with(2, "only one of");
+    feat(&["cnt", "-z"], "").fails_with(2, "invalid option '-z'; see cnt --help");
+    feat(&["pk", "-n", "ten"], "").fails_with(2, "\"ten\" is not a whole number");
+    feat(&["pk", "-r", "5:2"], "").fails_with(2, "not a range");
+    feat(&["frq", "-f0"], "").fails_with(2, "fields count from 1");
 }
 
 #[test]
@@ -164,7 +169,7 @@ fn a_tally_is_ordered_by_count_and_then_by_bytes() {
             (0..random.usize(..12)).map(|_| random.choice(['a', 'b', '\0']).unwrap()).collect();
         "x".repeat(random.choice([0, 7, 300]).unwrap()) + &tail + "\n"
     };
-    let lines: Vec<String> = (0..5000).map(&mut line).collect();
+    let lines: Vec<String> = (0..100_000).map(&mut line).collect();
     let mut counts = std::collections::BTreeMap::new();
     lines.iter().for_each(|line| *counts.entry(line.trim_end()).or_insert(0) += 1);
     let mut rows: Vec<_> = counts.into_iter().collect();

@@ -34,7 +34,7 @@ fn a_users_feat_is_installed_run_replaced_and_removed() {
         "greet: say hello\n\nUsage: greet NAME\n"
     );
     let ran = place.feat(&["feat", "run", "greet", "--help", "7"], "");
-    assert_eq!((ran.status, ran.output.as_str()), (7, "hello --help\n"));
+    assert_eq!((ran.status, ran.out.as_str()), (7, "hello --help\n"));
 
     place.write_script("source/bin/go", "echo newer");
     assert_eq!(place.feat(&["greet", "you"], "").success(), "hello you\n");
@@ -42,8 +42,19 @@ fn a_users_feat_is_installed_run_replaced_and_removed() {
     assert_eq!(place.feat(&["greet"], "").success(), "newer\n");
 
     place.feat(&["feat", "uninstall", "greet"], "").success();
-    place.feat(&["feat", "run", "greet"], "").fails(1, "no feat is named \"greet\"");
+    place.feat(&["feat", "run", "greet"], "").fails_with(1, "no feat is named \"greet\"");
     assert_eq!(place.path("home/.aish/feats").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_script_that_the_kernel_could_not_start_is_refused() {
+    let place = with_greeting_installed();
+    for script in ["#!/bin/sh\r\necho hi\r\n", "\u{feff}#!/bin/sh\necho hi\n"] {
+        place.write_executable("source/bin/go", script);
+        place
+            .feat(&["feat", "install", "source"], "")
+            .fails_with(1, "CRLF line endings or a byte-order");
+    }
 }
 
 #[test]
@@ -58,18 +69,18 @@ fn a_bad_feat_is_refused_and_the_old_one_kept() {
         ("name = 'greet'\nsumary = 's'", "line 2: unknown field `sumary`"),
     ] {
         place.write("source/feat.toml", manifest);
-        place.feat(&["feat", "install", "source"], "").fails(1, complaint);
+        place.feat(&["feat", "install", "source"], "").fails_with(1, complaint);
     }
-    place.feat(&["feat", "install", "source/bin"], "").fails(1, "has no feat.toml");
+    place.feat(&["feat", "install", "source/bin"], "").fails_with(1, "has no feat.toml");
     assert_eq!(place.feat(&["greet", "again"], "").success(), "hello again\n");
 }
 
 #[test]
 fn only_a_users_feat_can_be_uninstalled() {
     let place = with_greeting_installed();
-    place.feat(&["feat", "uninstall", "cnt"], "").fails(1, "built in");
+    place.feat(&["feat", "uninstall", "cnt"], "").fails_with(1, "built in");
     for name in ["..", "", ".", "greet/bin"] {
-        place.feat(&["feat", "uninstall", name], "").fails(1, "no feat is named");
+        place.feat(&["feat", "uninstall", name], "").fails_with(1, "no feat is named");
     }
     place.feat(&["greet"], "").success();
 }
@@ -79,7 +90,7 @@ fn a_damaged_feat_does_not_hide_the_others() {
     let place = with_greeting_installed();
     place.write("home/.aish/feats/broken/feat.toml", "summary =");
     let ran = place.feat(&["feat", "list"], "");
-    ran.fails(1, "broken/feat.toml: line 1");
-    assert!(ran.output.contains("say hello"));
-    feat(&["feat", "frobnicate"], "").fails(2, "unknown action");
+    ran.fails_with(1, "broken/feat.toml: line 1");
+    assert!(ran.out.contains("say hello"));
+    feat(&["feat", "frobnicate"], "").fails_with(2, "unknown action");
 }

@@ -22,12 +22,12 @@ fn output_is_whole_and_in_order_though_the_first_job_ends_last() {
     let ran = place.pipeline("mkfifo gate && \"$FEATS\" para -j2 ./job ::: a b c");
     let numbers: String = (1..=30000).map(|number| format!("{number}\n")).collect();
     assert!(
-        ran.output
+        ran.out
             == ["a", "b", "c"]
                 .map(|item| format!("{item}-begins\n{numbers}{item}-ends\n"))
                 .concat()
     );
-    assert_eq!((ran.status, ran.errors.as_str()), (0, "a\nb\nc\n"));
+    assert_eq!((ran.status, ran.err.as_str()), (0, "a\nb\nc\n"));
 }
 
 #[test]
@@ -73,10 +73,10 @@ fn the_status_counts_the_failures() {
     assert_eq!(feat(&["para", "test", "{}", "-gt", "2", ":::", "1", "2", "3"], "").status, 2);
     assert_eq!(feat(&["para", "false"], "x\n".repeat(256)).status, 101);
     feat(&["para", "no-such-program", ":::", "a"], "")
-        .fails(1, "no-such-program: command not found");
-    feat(&["para", "echo"], "a\0b\nfine\n").fails(1, "para: item 1: ");
-    feat(&["para", "-j0", "echo"], "").fails(255, "-j takes 1 to 256");
-    feat(&["para"], "").fails(255, "a command is needed");
+        .fails_with(1, "no-such-program: command not found");
+    feat(&["para", "echo"], "a\0b\nfine\n").fails_with(1, "para: item 1: ");
+    feat(&["para", "-j0", "echo"], "").fails_with(255, "-j takes 1 to 256");
+    feat(&["para"], "").fails_with(255, "a command is needed");
 }
 
 #[test]

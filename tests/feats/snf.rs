@@ -20,6 +20,6 @@ fn a_missing_path_is_reported_and_the_rest_described() {
     let place = Place::new();
     place.write("empty", "");
     let ran = place.feat(&["snf", "gone", "empty"], "");
-    ran.fails(1, "snf: gone: No such file");
-    assert_eq!(ran.output, "0\t0\t-\ttext/plain\tempty\n");
+    ran.fails_with(1, "snf: gone: No such file");
+    assert_eq!(ran.out, "0\t0\t-\ttext/plain\tempty\n");
 }

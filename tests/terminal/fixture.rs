@@ -1,10 +1,10 @@
 //! A home to log in to, and a shell whose prompts are numbered, so that a test can wait for the next.
 
+use aish_testkit::folder::Folder;
 use aish_testkit::terminal::Terminal;
 use std::ops::{Deref, DerefMut};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use tempfile::TempDir;
 
 pub const AISH: &str = env!("CARGO_BIN_EXE_aish");
 pub const NUMBERED: &str = "PS1='$((++prompts))> '\n";
@@ -14,7 +14,7 @@ pub const DOWN: &str = "\x1b[B";
 pub const RIGHT: &str = "\x1b[C";
 pub const LEFT: &str = "\x1b[D";
 
-pub struct Home(TempDir);
+pub struct Home(Folder);
 
 impl Home {
     /// Its `~/.aishrc` numbers the prompts, and goes on with `rc`.
@@ -29,26 +29,16 @@ impl Home {
     }
 
     pub fn empty() -> Home {
-        Home(tempfile::tempdir().unwrap())
-    }
-
-    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(name)
+        Home(Folder::default())
     }
 
     pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> &Home {
-        let path = self.path(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, contents).unwrap();
+        self.0.write(name, contents);
         self
     }
 
     pub fn write_program(&self, name: &str, script: &str) -> &Home {
-        // Written by another process: a thread that forks while ours had it open would make it busy.
-        let path = self.write("script", script).path(format!("bin/{name}"));
-        assert!(
-            self.command("install").args(["-D", "script"]).arg(path).status().unwrap().success()
-        );
+        self.write_executable(&format!("bin/{name}"), script);
         self
     }
 
@@ -57,10 +47,9 @@ impl Home {
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
-        let (mut command, home) = (Command::new(program.as_ref()), self.0.path());
+        let (mut command, home) = (self.0.command(program.as_ref()), self.root());
         let path = format!("{}/bin:/usr/bin:/bin:/usr/local/bin", home.display());
-        command.env_clear().current_dir(home).env("HOME", home).env("PATH", path);
-        command.envs([("TERM", "xterm-256color"), ("LANG", "C.UTF-8")]);
+        command.env("HOME", home).env("PATH", path);
         // A line that is taken for English must not start a model.
         command.envs([("AISH_BACKEND", "claude"), ("ANTHROPIC_BASE_URL", "unused:")]);
         command
@@ -68,6 +57,14 @@ impl Home {
 
     pub fn shell(&self) -> Shell {
         Shell::start(self.command(AISH))
+    }
+}
+
+impl Deref for Home {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.0
     }
 }
 

@@ -13,7 +13,8 @@ use anyhow::Result;
 use lexopt::prelude::*;
 
 use crate::call::{Call, HelpWanted, Settings, misuse, unexpected};
-use crate::input::{Input, Text};
+use crate::input::Input;
+use crate::text::Text;
 use crate::{BuiltIn, Status};
 use order::Order;
 use template::Template;
@@ -40,7 +41,7 @@ fn run(call: &mut Call) -> Result<Status> {
         Ok(failures) => Ok(failures.min(MOST_FAILURES) as Status),
         Err(error) if error.is::<HelpWanted>() => Err(error),
         Err(error) => {
-            call.complain(format_args!("{error:#}"));
+            call.report(&error);
             Ok(OWN_FAILURE)
         }
     }

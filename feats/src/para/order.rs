@@ -7,6 +7,8 @@ use std::sync::{Condvar, Mutex, MutexGuard};
 
 use tempfile::SpooledTempFile;
 
+use crate::call::Stdout;
+
 const HELD_IN_MEMORY: usize = 64 * 1024;
 /// How many finished jobs may wait behind a slow one, and how many of those may have temporary files.
 /// This bounds memory and descriptors.
@@ -113,9 +115,8 @@ impl Held {
 
 fn print(stream: Stream, source: &mut impl io::Read) -> io::Result<()> {
     let sink: &mut dyn Write = match stream {
-        Stream::Output => &mut io::stdout().lock(),
+        Stream::Output => &mut Stdout,
         Stream::Errors => &mut io::stderr().lock(),
     };
-    io::copy(source, sink)?;
-    sink.flush()
+    io::copy(source, sink).map(drop)
 }

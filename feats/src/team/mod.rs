@@ -6,14 +6,13 @@ mod roles;
 
 pub use roles::parts as parts_of_plan;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Result, anyhow, bail};
 use lexopt::prelude::*;
 
-use crate::call::{Call, misuse, unexpected};
+use crate::call::{Call, misuse, print, unexpected};
 use crate::{BuiltIn, FAILURE, Status};
 use member::{Member, Report};
 use office::Office;
@@ -69,7 +68,7 @@ fn run(call: &mut Call) -> Result<Status> {
     let outcome = Team { office: &office, options: &options }.work();
     office.close()?;
     let (answer, is_complete) = outcome?;
-    writeln!(io::stdout(), "{answer}")?;
+    print(answer)?;
     Ok(if is_complete { 0 } else { FAILURE })
 }
 

@@ -1,6 +1,8 @@
 //! What the integration tests share.
 
+pub mod folder;
 pub mod grammar;
 pub mod model_server;
+pub mod run;
 pub mod terminal;
 pub mod web_server;
