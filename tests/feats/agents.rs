@@ -82,8 +82,10 @@ fn a_team_plans_works_side_by_side_checks_and_sums_up() {
     let ran = ask(
         &place,
         &server,
-        "mkfifo gate; echo piped-words | team --worker-model small 'the task' 3>../trace",
+        "mkfifo gate; export MY_TOKEN=swordfish-1234567890; \
+         echo piped-words | team --worker-model small \"the task $MY_TOKEN\" 3>../trace",
     );
+    assert!(!std::fs::read_to_string(place.path("trace")).unwrap().contains("swordfish"));
     assert_eq!((ran.status, ran.out.as_str()), (0, "All done.\n"), "{ran:?}");
 
     let requests = server.requests();

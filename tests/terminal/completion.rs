@@ -60,6 +60,32 @@ fn commands_variables_and_colon_commands() {
 }
 
 #[test]
+fn patterns_are_completed_and_expanded() {
+    home("").shell().check_edits(&[
+        ("cat *.txt\t", r"cat two\ words.txt |"),
+        ("cat */in\t", "cat folder/inner |"),
+        ("cat f*-?\t", "cat f*-?|"),
+        ("cat f*-?\x18*", "cat file-a file-b |"),
+    ]);
+}
+
+#[test]
+fn builtins_feats_and_sentences() {
+    let home = home("alias zebra=ls; ZEBRA=1; sleep 100 &");
+    home.shell().check_edits(&[
+        ("unset ZEB\t", "unset ZEBRA |"),
+        ("export X=Re\t", "export X=Readme |"),
+        ("unalias z\t", "unalias zebra |"),
+        ("set -o pipe\t", "set -o pipefail |"),
+        ("fg \t", "fg %sleep |"),
+        ("!zeb\t", "!zebra |"),
+        ("feat un\tfr\t", "feat uninstall frq |"),
+        ("team --bu\t", "team --budget |"),
+        ("what's written in the fo\t\t", "what's written in the folder/inner |"),
+    ]);
+}
+
+#[test]
 fn the_menu_is_walked_accepted_and_dismissed() {
     let home = home("alias zz1='ls -l' zz2=pwd; ZZ_TOKEN=hunter2 ZZ_PLAIN=shown");
     let mut shell = home.shell();

@@ -152,3 +152,22 @@ fn history_d_deletes_from_the_database_too() {
     shell.run("history -d 1");
     assert_eq!(commands(&home), ["history -d 1"]);
 }
+
+#[test]
+fn the_arrows_go_on_from_what_a_search_found() {
+    let home = Home::with_rc(NO_GHOST);
+    let mut shell = home.shell();
+    [": one", ": two", ": three", ": four"].iter().for_each(|line| drop(shell.run(line)));
+    shell.edit(&format!("draft\x12two{DOWN}"), ": three|").edit(&UP.repeat(2), ": one|");
+    shell.edit(&DOWN.repeat(4), "draft|");
+}
+
+#[test]
+fn a_prefix_that_is_no_command_offers_what_bash_would_recall() {
+    let home = Home::new();
+    let mut shell = home.shell();
+    shell.run("echo again >>log");
+    shell.enter("!ec").wait_for("did you mean `echo again >>log`?").send("y");
+    assert!(shell.next_prompt().run("!nonesuch").contains("nonesuch: command not found"));
+    assert_eq!(home.read("log"), b"again\nagain\n");
+}

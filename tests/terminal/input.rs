@@ -186,3 +186,22 @@ fn a_pasted_script_keeps_its_exclamation_marks() {
     home.shell().run(&format!("\x1b[200~cat >out <<'E'\n{script}E\x1b[201~"));
     assert_eq!(home.read("out"), script.as_bytes());
 }
+
+#[test]
+fn a_paste_with_crlf_gains_no_blank_lines() {
+    let lines = "a line\n\n".repeat(3000);
+    for (open, close) in [("\x1b[200~", "\x1b[201~"), ("", "")] {
+        let home = Home::new();
+        let paste = format!("cat >out <<E\n{lines}E").replace('\n', "\r\n");
+        home.shell().run(&[open, &paste, close].concat());
+        assert!(home.read("out") == lines.as_bytes(), "{open:?}");
+    }
+}
+
+#[test]
+fn a_long_pasted_function_ends_where_it_should() {
+    let (home, body) = (Home::new(), "  : $((count += 1))\r".repeat(2000));
+    let mut shell = home.shell();
+    shell.send(format!("f() {{\r{body}}}\rf; read -r word\rtyped\recho $word $count\r"));
+    shell.wait_for_line("typed 2000");
+}

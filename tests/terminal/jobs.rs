@@ -156,3 +156,13 @@ fn tmout_logs_an_idle_user_out() {
     let home = Home::new();
     home.shell().enter("TMOUT=1").wait_for("auto-logout").wait_for_exit();
 }
+
+#[test]
+fn a_background_reader_stops_even_if_the_terminal_left_that_signal_ignored() {
+    let home = Home::new();
+    let mut command = home.command("sh");
+    command.args(["-c", "trap '' TTIN TTOU; exec \"$0\"", AISH]);
+    let mut shell = Shell::start(command);
+    shell.run("cat & wait");
+    assert!(shell.run("jobs").contains("Stopped"), "{}", shell.screen());
+}

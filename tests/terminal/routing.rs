@@ -121,6 +121,9 @@ fn colon_commands() {
     assert!(shell.run(":mode bold").contains("unknown mode"));
     assert!(shell.run(":yolo").starts_with("yolo: ") && shell.run(":yolo").starts_with("normal: "));
     assert!(shell.run(":nonesuch").contains("no such command"));
+    assert_eq!(shell.run(":mode careful"), shell.run(":mode | cat"));
+    assert_eq!(shell.run(":mode >mode"), "");
+    assert!(home.read("mode").starts_with(b"careful: "));
     assert_eq!(shell.run(": help; echo $?"), "0");
     for line in ["?remember zebras", ":new", "?and now"] {
         shell.run(line);

@@ -19,6 +19,7 @@ fn motions_and_operators() {
         ("ls abc\x1b0w3rx", "ls |xxx"),
         ("ls one\x1bIx\x1bAy", "xls oney|"),
         ("ls one two\x1bbDu", "ls one |two"),
+        ("ls abc\x1bhRxyz\x1b0R\u{e9}\x1bw.", "\u{e9}s |\u{e9}xyz"),
         ("ls one\x1bdd", "|"),
         ("ls $(a (b) c) d\x1b0%", "ls $(a (b) c|) d"),
         ("ls (a b) d\x1b0wd%", "ls | d"),

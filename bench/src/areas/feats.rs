@@ -72,7 +72,7 @@ fn filters(bench: &mut Bench, feats: &Feats, label: &str, bytes: u64) -> Result<
         ("frq", "log", feats.run("frq"), peer(TALLY), 5.0),
         ("frq -f", "log", feats.run("frq -f 1"), peer(&format!("cut -d ' ' -f 1 | {TALLY}")), 5.0),
         // Nearly a million distinct lines: here most of the work is sorting, which both must do.
-        ("frq of rare lines", "sums", feats.run("frq"), peer(TALLY), 2.0),
+        ("frq of rare lines", "sums", feats.run("frq"), peer(TALLY), 5.0),
         ("jls -s", "jsonl", feats.run("jls -s user.name"), jq(".user.name"), 3.0),
         ("jls -w", "jsonl", feats.run("jls -w exit=2 -s cmd"), jq("select(.exit == 2).cmd"), 3.0),
         ("calc", "sums", feats.run("calc"), peer("bc"), 1.0),

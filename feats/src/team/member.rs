@@ -7,6 +7,7 @@ use std::process::{Child, Stdio};
 use std::sync::Mutex;
 use std::thread;
 
+use aish_gate::redact::{Redactor, inherited_secrets};
 use aish_protocol::Step;
 use aish_protocol::team::{Brief, FromMember};
 use anyhow::{Context, Result};
@@ -38,7 +39,8 @@ impl Member {
         if !office.has_budget_for(&self) {
             return Ok(Report::default());
         }
-        office.record(&self.name, "start", json!({"question": self.brief.question}));
+        let question = Redactor::of_values(inherited_secrets()).redact(&self.brief.question);
+        office.record(&self.name, "start", json!({"question": question}));
         let (socket, theirs) = UnixStream::pair()?;
         let mut child = self.start(office, theirs)?;
         let (mut answer, remarks) =

@@ -103,7 +103,8 @@ impl Host for Additions {
     }
 
     fn has_fallback(&self, shell: &Shell, name: &[u8]) -> bool {
-        !shell.option(Opt::Posix) && crate::home(shell).is_ok_and(|home| feats::exists(&home, name))
+        !shell.option(Opt::Posix)
+            && aish_repl::home(shell).is_ok_and(|home| feats::exists(&home, name))
     }
 
     fn fallback(&self, shell: &mut Shell, name: &[u8]) -> Option<Vec<Vec<u8>>> {

@@ -13,11 +13,9 @@ use aish_gate::session::Session;
 use aish_gate::{escape, trace};
 use aish_repl::Recorder;
 use aish_shell::{Flow, Input, Invocation, Opt, Persona, Shell, Status, Unwind};
-use aish_store::Home;
 use aish_sys::fd;
 use options::Options;
 use std::cell::RefCell;
-use std::ffi::OsString;
 use std::fmt::Display;
 use std::os::unix::ffi::OsStringExt;
 use std::rc::Rc;
@@ -66,6 +64,7 @@ fn prepare_terminal(invocation: &Invocation, options: &Options) -> Option<Record
         && fd::is_terminal(0)
         && (invocation.interactive.is_some() || fd::is_terminal(2));
     has_prompt.then(|| {
+        aish_repl::allow_stops();
         let records = has_additions(invocation) && !options.wraps;
         let recorder = if records { Recorder::start() } else { Recorder::default() };
         aish_repl::rescue_from_panics();
@@ -119,10 +118,6 @@ fn run(
         aish_repl::run(shell, aish_repl::Options { plain: options.plain, session, recorder });
     }
     Ok(shell.run_input(&invocation.input))
-}
-
-fn home(shell: &Shell) -> aish_store::Result<Home> {
-    Home::locate(&|name| Some(OsString::from_vec(shell.var(name)?.into_owned())))
 }
 
 fn print(text: &str) -> Status {

@@ -1,7 +1,8 @@
 //! `--route`: what the prompt would do with each line of input. Nothing here runs anything.
 
 use crate::options::text;
-use crate::{FAILURE, fail, home};
+use crate::{FAILURE, fail};
+use aish_repl::{commands, home};
 use aish_route::{Choice, ShellView};
 use aish_shell::{Shell, Status};
 use aish_store::Database;
@@ -14,22 +15,20 @@ pub fn print_for_each_line(shell: &Shell) -> Status {
         Some(if to_agent { Choice::Agent } else { Choice::Shell })
     };
     let view = ShellView::new(shell).with_memory(&remembered);
-    answer(&view).map_or_else(|error| fail(FAILURE, format_args!("--route: {error}")), |()| 0)
+    answer(shell, &view)
+        .map_or_else(|error| fail(FAILURE, format_args!("--route: {error}")), |()| 0)
 }
 
-fn answer(view: &ShellView) -> io::Result<()> {
+fn answer(shell: &Shell, view: &ShellView) -> io::Result<()> {
     let (mut input, mut output) = (BufReader::new(io::stdin()), BufWriter::new(io::stdout()));
     let mut buffer = Vec::new();
     while input.read_until(b'\n', &mut buffer)? > 0 {
         let line = buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&buffer);
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         let line = line.strip_suffix(b"\r").unwrap_or(line);
-        let is_colon_command =
-            matches!(line.trim_ascii_start(), [b':', name, ..] if name.is_ascii_alphabetic());
-        let route = if is_colon_command {
-            "shell"
-        } else {
-            aish_route::at_prompt(line, false, view).name()
+        let route = match commands::is_meant(shell, &text(line)) {
+            true => "shell",
+            false => aish_route::at_prompt(line, false, view).name(),
         };
         writeln!(output, "{route}")?;
         // A program that waits for each answer must get it.

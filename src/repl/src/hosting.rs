@@ -3,7 +3,7 @@
 use crate::editor::{Completions, Decoration, Expansion, Host};
 use crate::repl::Context;
 use crate::{aside, commands, complete, highlight, screen, text};
-use aish_route::{Doubt, Route, Syntax};
+use aish_route::{Doubt, Route, ShellView, Syntax, View};
 use aish_shell::keys::Keys;
 use aish_shell::{Opt, Shell, history};
 use aish_sys::signal::{self, Signals};
@@ -25,6 +25,12 @@ impl Context<'_> {
         while !signal::pending().is_empty()
             && aside::or_exit(self.shell, Shell::run_pending_traps).is_none()
         {}
+    }
+
+    fn is_request(&self, text: &str) -> bool {
+        self.additions.as_ref().is_some_and(|additions| {
+            matches!(additions.glance(self.shell, &text::encode(text)), Route::Agent { .. })
+        })
     }
 
     /// Keeps `LINES` and `COLUMNS` right.
@@ -73,12 +79,9 @@ impl Host for Context<'_> {
         match additions.glance(shell, &bytes) {
             Route::Agent { .. } => whole(text.len(), Color::Purple, "  → agent"),
             route => {
-                let is_feat = |name: &[u8]| {
-                    crate::home(shell).is_ok_and(|home| aish_store::feats::exists(&home, name))
-                };
+                let view = ShellView::new(shell);
                 let exists = |name: &str| {
-                    let name = text::encode(name.strip_prefix('!').unwrap_or(name));
-                    shell.command_kind(&name).is_some() || is_feat(&name)
+                    view.meaning(&text::encode(name.strip_prefix('!').unwrap_or(name))).is_some()
                 };
                 let note =
                     if route == Route::Ask(Doubt::Ambiguous) { "  → will ask" } else { "" };
@@ -93,10 +96,10 @@ impl Host for Context<'_> {
 
     /// A few words of English are reason enough to get the model ready.
     fn anticipate(&mut self, text: &str) {
-        if let Some(additions) = &mut self.additions
-            && !additions.warmed
-            && text.split_whitespace().nth(2).is_some()
-            && matches!(additions.glance(self.shell, &text::encode(text)), Route::Agent { .. })
+        if text.split_whitespace().nth(2).is_some()
+            && self.additions.as_ref().is_some_and(|additions| !additions.warmed)
+            && self.is_request(text)
+            && let Some(additions) = &mut self.additions
         {
             additions.warmed = true;
             additions.session.warm(self.shell);
@@ -104,8 +107,10 @@ impl Host for Context<'_> {
     }
 
     fn complete(&mut self, text: &str, cursor: usize, only_files: bool) -> Completions {
-        if only_files || !self.reads_commands {
-            return complete::file_name(self.shell, &text[..cursor], self.reads_commands);
+        // To the lexer, the apostrophe of "what's" would open a quotation.
+        let is_prose = !self.reads_commands || text.contains('\'') && self.is_request(text);
+        if only_files || is_prose {
+            return complete::file_name(self.shell, &text[..cursor], !is_prose);
         }
         let documented = self.additions.as_mut().map(|additions| &mut additions.documented);
         complete::complete(self.shell, documented, text, cursor)
@@ -125,10 +130,7 @@ impl Host for Context<'_> {
     }
 
     fn paste_image(&mut self, text: &str) -> Option<String> {
-        let bytes = text::encode(text);
-        let is_request =
-            matches!(self.additions.as_ref()?.glance(self.shell, &bytes), Route::Agent { .. });
-        let path = is_request.then(|| aish_gate::session::paste_image(self.shell))??;
+        let path = self.is_request(text).then(|| aish_gate::session::paste_image(self.shell))??;
         Some(aside::quote(path.to_str()?))
     }
 

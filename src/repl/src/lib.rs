@@ -25,7 +25,17 @@ pub use rescue::rescue_from_panics;
 
 use aish_shell::Shell;
 use aish_store::Home;
+use aish_sys::signal::{self, Disposition};
+use nix::libc::{SIGTSTP, SIGTTIN, SIGTTOU};
 use std::os::unix::ffi::OsStringExt;
+
+/// A shell passes on the signals that it found ignored, and tmux leaves it some of these. A job
+/// that read the terminal from the background would then fail, where it should stop.
+pub fn allow_stops() {
+    for stop in [SIGTSTP, SIGTTIN, SIGTTOU] {
+        let _ = signal::set(stop, Disposition::Default);
+    }
+}
 
 /// Tells the user of a problem, in one line.
 fn say(message: impl std::fmt::Display) {
@@ -33,6 +43,7 @@ fn say(message: impl std::fmt::Display) {
     let _ = aish_sys::fd::write_all(2, line.as_bytes());
 }
 
-fn home(shell: &Shell) -> aish_store::Result<Home> {
+/// Where this shell's settings and history are.
+pub fn home(shell: &Shell) -> aish_store::Result<Home> {
     Home::locate(&|name| shell.var(name).map(|value| OsStringExt::from_vec(value.into_owned())))
 }

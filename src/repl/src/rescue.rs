@@ -1,7 +1,5 @@
 //! A panic, or running out of memory, must not log the user out: the process becomes a fresh shell.
 
-use aish_sys::signal::{self, Disposition};
-use nix::libc::{SIGTSTP, SIGTTIN, SIGTTOU};
 use nix::sys::termios::{SetArg, Termios, tcgetattr, tcsetattr};
 use std::cell::Cell;
 use std::ffi::OsString;
@@ -60,10 +58,7 @@ fn reattach_terminal() {
 }
 
 fn restart() -> ! {
-    // A shell passes on the signals that it found ignored, and this one ignores these for itself.
-    for stop in [SIGTSTP, SIGTTIN, SIGTTOU] {
-        let _ = signal::set(stop, Disposition::Default);
-    }
+    crate::allow_stops();
     let mut arguments = std::env::args_os();
     if let Some(name) = arguments.next().filter(|_| PROVEN.load(Relaxed)) {
         let _ = Command::new(aish_sys::process::installed_path())

@@ -75,11 +75,11 @@ pub fn at_prompt<'a>(text: &'a [u8], replying: bool, view: &dyn View) -> Route<'
     if replying && line.is_reply(&route) {
         return Route::Agent { request, guessed: false };
     }
-    let Route::Ask(_) = route else { return route };
+    let Route::Ask(doubt) = route else { return route };
     match view.remembered(request) {
         Some(Choice::Shell) => Route::Shell(text),
         Some(Choice::Agent) => Route::Agent { request, guessed: true },
-        None => route,
+        None => Route::Ask(line.nearby_file(view).unwrap_or(doubt)),
     }
 }
 
@@ -171,6 +171,17 @@ impl<'a> Line<'a> {
             None if doubtful && self.reading.length > 1 => Doubt::Ambiguous,
             None => Doubt::Missing { name: name.to_vec() },
         }
+    }
+
+    /// A folder's name for a command means `cd`, and that of a program here lacks its `./`.
+    fn nearby_file(&self, view: &dyn View) -> Option<Doubt> {
+        let Reading { head: Head::Missing, first, length, .. } = self.reading else { return None };
+        let local = [b"./", first.text].concat();
+        let mended = match view.file_exists(&[first.text, b"/"].concat()) {
+            true => (length == 1).then(|| [b"cd ", first.text].concat())?,
+            false => view.meaning(&local).map(|_| local)?,
+        };
+        Some(Doubt::Typo { corrected: self.with_first_word(&mended) })
     }
 
     fn with_first_word(&self, word: &[u8]) -> Vec<u8> {

@@ -52,13 +52,17 @@ impl<'a> Reading<'a> {
         Some(reading)
     }
 
-    /// Whether it is a command whatever its words: one that has no operands but files and text.
+    /// Whether it is a command whatever its words: one that has no operands but files, text and sums.
     pub fn is_plainly_command(&self) -> bool {
-        let is_operand = |token: &Token| token.class == Class::ExistingFile;
+        let has_only =
+            |classes: &[Class]| self.tokens[1..].iter().all(|token| classes.contains(&token.class));
         match self.head {
             Head::UserDefined => true,
             Head::Missing => false,
-            Head::Command | Head::Unnamed => self.tokens[1..].iter().all(is_operand),
+            Head::Unnamed => has_only(&[Class::ExistingFile]),
+            Head::Command => {
+                has_only(&[Class::ExistingFile, Class::Number, Class::Symbol, Class::Pattern])
+            }
         }
     }
 

@@ -55,6 +55,17 @@ pub const LEARN: Command = Command {
     run: |context, hint| context.session.learn(context.shell, hint),
 };
 
+pub const NEW: Command = Command {
+    name: "new",
+    usage: "",
+    summary: "start a new chat",
+    choices: &[],
+    run: |context, _| {
+        context.session.new_chat();
+        super::print("The next question starts a new chat.")
+    },
+};
+
 pub const CHATS: Command = kept!("chats", "[WORDS]", &[], "list the saved chats");
 pub const DELETE: Command = kept!("delete", "[NUMBER]", &[], "erase this chat, or another");
 pub const EXPLAIN: Command =

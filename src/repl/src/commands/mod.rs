@@ -1,11 +1,10 @@
-//! The `:commands`. Each has a file of its own and a row in `TABLE`, which also gives its help and
+//! The `:commands`. Each has a row in `TABLE`, which also gives its help and
 //! its completion.
 
 mod agent;
 mod help;
 mod history;
 mod mode;
-mod new;
 mod quit;
 mod sandbox;
 
@@ -31,7 +30,7 @@ pub const TABLE: &[Command] = &[
     agent::MEMORY,
     mode::MODE,
     agent::MODEL,
-    new::NEW,
+    agent::NEW,
     quit::QUIT,
     agent::RENAME,
     agent::RESUME,
@@ -42,9 +41,9 @@ pub const TABLE: &[Command] = &[
     agent::TERSE,
     agent::TOOLS,
     agent::TRUST,
-    agent::USAGE,
     sandbox::TRY,
     sandbox::UNDO,
+    agent::USAGE,
     mode::YOLO,
 ];
 
@@ -102,7 +101,7 @@ pub fn print(text: impl std::fmt::Display) -> Outcome {
 }
 
 /// Whether a line is a `:command`, known or not. A function's name may begin with a colon too.
-pub(crate) fn is_meant(shell: &Shell, line: &str) -> bool {
+pub fn is_meant(shell: &Shell, line: &str) -> bool {
     split(line).is_some_and(|(name, _)| {
         let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '-');
         is_plain && shell.command_kind(format!(":{name}").as_bytes()).is_none()

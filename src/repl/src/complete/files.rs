@@ -4,8 +4,11 @@ use crate::editor::{Candidate, Completions};
 use crate::{text, tokens};
 use aish_shell::Shell;
 use aish_shell::completion::{self, Action};
+use aish_shell::pattern::has_wildcards;
 use bstr::{ByteSlice, ByteVec};
-use std::os::unix::ffi::OsStrExt;
+use nix::libc::{DT_DIR, DT_LNK, DT_UNKNOWN};
+use nix::unistd::{AccessFlags, access};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,18 +19,45 @@ pub enum Wanted {
     Programs,
 }
 
-/// Completes `before[start..]`, or failing that its part after `=` or `:`.
+impl Wanted {
+    fn admits(self, is_directory: bool, path: impl FnOnce() -> PathBuf) -> bool {
+        match self {
+            Wanted::Any => true,
+            Wanted::Directories => is_directory,
+            Wanted::Programs => access(&path(), AccessFlags::X_OK).is_ok(),
+        }
+    }
+}
+
+/// Completes `before[start..]`, or failing that its part after `=` or `:`, or it as a pattern.
 pub fn complete(shell: &mut Shell, before: &str, start: usize, wanted: Wanted) -> Completions {
-    let whole = complete_path(shell, before, start, wanted);
-    match before[start..].rfind(['=', ':']) {
-        Some(at)
-            if whole.candidates.is_empty()
-                && tokens::unquote(&before[start..][..at]).1.is_none() =>
-        {
+    let (whole, word) = (complete_path(shell, before, start, wanted), &before[start..]);
+    match word.rfind(['=', ':']) {
+        _ if !whole.candidates.is_empty() => whole,
+        Some(at) if tokens::unquote(&word[..at]).1.is_none() => {
             complete_path(shell, before, start + at + 1, wanted)
         }
-        _ => whole,
+        _ => Completions { start, candidates: matches_of_pattern(shell, word, wanted) },
     }
+}
+
+fn matches_of_pattern(shell: &Shell, word: &str, wanted: Wanted) -> Vec<Candidate> {
+    let pattern = resolve(shell, word, word).into_os_string().into_vec();
+    if !has_wildcards(&pattern, false) {
+        return Vec::new();
+    }
+    let mut paths = shell.glob(&pattern);
+    if paths.is_empty() {
+        paths = shell.glob(&[&pattern[..], b"*"].concat());
+    }
+    let candidate = |path: &Vec<u8>| {
+        let file = path.to_path_lossy();
+        let is_directory = file.is_dir();
+        wanted
+            .admits(is_directory, || file.into())
+            .then(|| file_candidate(&text::decode(path), is_directory, None))
+    };
+    paths.iter().filter_map(candidate).collect()
 }
 
 fn complete_path(shell: &mut Shell, before: &str, start: usize, wanted: Wanted) -> Completions {
@@ -44,49 +74,50 @@ fn complete_path(shell: &mut Shell, before: &str, start: usize, wanted: Wanted) 
     let requote: String =
         [folder_quote, quote].into_iter().flatten().filter(|_| quote != folder_quote).collect();
     let directory = resolve(shell, &folder_path, folder);
-    let candidates = matching_names(shell, &directory, prefix).into_iter().filter_map(|name| {
-        let file = directory.join(text::encode(&name).to_os_str_lossy());
-        let is_wanted = match wanted {
-            Wanted::Any => true,
-            Wanted::Directories => file.is_dir(),
-            Wanted::Programs => nix::unistd::access(&file, nix::unistd::AccessFlags::X_OK).is_ok(),
-        };
-        let mut found = file_candidate(&name, file.is_dir(), quote);
-        found.text.insert_str(0, &requote);
-        is_wanted.then_some(found)
-    });
+    let candidate = |(name, kind): (String, u8)| {
+        let file = || directory.join(text::encode(&name).to_os_str_lossy());
+        let is_directory = kind == DT_DIR || matches!(kind, DT_LNK | DT_UNKNOWN) && file().is_dir();
+        wanted.admits(is_directory, file).then(|| {
+            let mut found = file_candidate(&name, is_directory, quote);
+            found.text.insert_str(0, &requote);
+            found
+        })
+    };
+    let candidates = matching_entries(shell, &directory, prefix).into_iter().filter_map(candidate);
     Completions { start: start + folder.len(), candidates: candidates.collect() }
 }
 
-/// The names that begin with `prefix`; in any letter case, if none does exactly.
-fn matching_names(shell: &mut Shell, directory: &Path, prefix: &str) -> Vec<String> {
+/// The names that begin with `prefix`, with their types; in any letter case, if none does exactly.
+fn matching_entries(shell: &mut Shell, directory: &Path, prefix: &str) -> Vec<(String, u8)> {
     let (keys, lower) = (shell.keys(), prefix.to_lowercase());
     let hidden_too = !prefix.is_empty() || keys.is_on("match-hidden-files");
-    let entries = Path::new(".").join(directory).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<String> =
-        entries.map(|entry| text::decode(entry.file_name().as_bytes())).collect();
-    names.extend((prefix == "..").then(|| prefix.into()));
-    names.retain(|name| {
-        name.to_lowercase().starts_with(&lower) && (hidden_too || !name.starts_with('.'))
+    let mut entries = Vec::new();
+    let directory = Path::new(".").join(directory);
+    let _ = aish_sys::directory::list(directory.as_os_str().as_bytes(), |name, kind| {
+        let name = text::decode(name);
+        let is_offered = match &*name {
+            "." | ".." => prefix == "..",
+            _ => hidden_too || !name.starts_with('.'),
+        };
+        if is_offered && name.to_lowercase().starts_with(&lower) {
+            entries.push((name, kind));
+        }
     });
-    if !keys.is_on("completion-ignore-case") && names.iter().any(|name| name.starts_with(prefix)) {
-        names.retain(|name| name.starts_with(prefix));
+    let is_exact = |entry: &(String, u8)| entry.0.starts_with(prefix);
+    if !keys.is_on("completion-ignore-case") && entries.iter().any(is_exact) {
+        entries.retain(is_exact);
     }
-    names
+    entries
 }
 
 /// Where a path leads, with a `~` or a variable at its start expanded if it was not quoted as
 /// `typed`. Nothing is run.
 pub fn resolve(shell: &Shell, path: &str, typed: &str) -> PathBuf {
     let (first, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
-    let variable = |name: &str| shell.var(name).map(Vec::from);
     let expanded = match first.split_at_checked(1) {
-        Some(("~", "")) if typed.starts_with('~') => variable("HOME"),
-        Some(("~", user)) if typed.starts_with('~') => {
-            aish_sys::users::named(user.as_bytes()).map(|user| user.home)
-        }
+        Some(("~", user)) if typed.starts_with('~') => shell.expand_tilde(&text::encode(user)),
         Some(("$", name)) if typed.trim_start_matches('"').starts_with('$') => {
-            variable(name.trim_matches(['{', '}']))
+            shell.var(name.trim_matches(['{', '}'])).map(Vec::from)
         }
         _ => None,
     };

@@ -1,6 +1,7 @@
 //! What Tab offers.
 
 mod files;
+mod names;
 mod options;
 mod place;
 mod programmed;
@@ -9,8 +10,7 @@ pub use options::Documented;
 
 use crate::editor::{Candidate, Completions};
 use crate::{commands, text, tokens};
-use aish_shell::completion::{self, Action};
-use aish_shell::{CommandKind, Shell};
+use aish_shell::Shell;
 use files::Wanted;
 use place::{Place, Role};
 use programmed::Outcome;
@@ -66,14 +66,19 @@ fn sorted(Completions { start, mut candidates }: Completions) -> Completions {
 }
 
 fn by_role(shell: &mut Shell, has_feats: bool, before: &str, place: &Place) -> Completions {
-    let (start, word) = (place.word_start, &before[place.word_start..]);
+    let is_forced = has_feats && place.word_start == 0 && before.starts_with('!');
+    let start = place.word_start + usize::from(is_forced);
+    let word = &before[start..];
+    if let Some(candidates) = names::operands(shell, place.wrapped_words(), word, has_feats) {
+        return Completions { start, candidates };
+    }
     let wanted = match place.wrapped_words().first().map(String::as_str) {
         Some("cd" | "pushd" | "rmdir") => Wanted::Directories,
         Some(_) => Wanted::Any,
         None if place.role == Role::Other => Wanted::Any,
         None if word.contains('/') => Wanted::Programs,
         None if word.is_empty() => Wanted::Directories,
-        None => match command_names(shell, &tokens::unquote(word).0, has_feats) {
+        None => match names::commands(shell, &tokens::unquote(word).0, has_feats) {
             none if none.is_empty() => Wanted::Directories,
             candidates => return Completions { start, candidates },
         },
@@ -84,31 +89,6 @@ fn by_role(shell: &mut Shell, has_feats: bool, before: &str, place: &Place) -> C
 fn described(name: &str, description: &str) -> Candidate {
     let description = text::printable(description.as_bytes());
     Candidate { text: name.into(), ending: " ".into(), label: name.into(), description }
-}
-
-fn command_names(shell: &mut Shell, prefix: &str, with_feats: bool) -> Vec<Candidate> {
-    let names = completion::generate(shell, Action::Command, &text::encode(prefix));
-    let candidate = |name: &Vec<u8>| {
-        let plain = text::decode(name);
-        Some(match shell.command_kind(name)? {
-            CommandKind::Alias => {
-                described(&plain, &format!("alias for {}", text::decode(shell.aliases.get(name)?)))
-            }
-            CommandKind::Keyword => described(&plain, "keyword"),
-            CommandKind::Function => described(&plain, "function"),
-            CommandKind::Builtin => described(&plain, "builtin"),
-            CommandKind::File(path) => {
-                let text = files::file_candidate(&plain, false, None).text;
-                Candidate { text, ..described(&plain, text::decode(&path).rsplit_once('/')?.0) }
-            }
-        })
-    };
-    let mut candidates: Vec<_> = names.iter().filter_map(candidate).collect();
-    let home = crate::home(shell).ok().filter(|_| with_feats);
-    let feats =
-        home.iter().flat_map(aish_store::feats::list).filter(|feat| feat.name.starts_with(prefix));
-    candidates.extend(feats.map(|feat| described(&feat.name, &feat.summary)));
-    candidates
 }
 
 /// After `$` or `${`.

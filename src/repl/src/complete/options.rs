@@ -2,7 +2,8 @@
 
 use crate::editor::Candidate;
 use crate::{aside, text};
-use aish_shell::{CommandKind, Shell};
+use aish_route::{Meaning, ShellView, View};
+use aish_shell::Shell;
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -58,7 +59,8 @@ fn read(shell: &mut Shell, command: &[String]) -> Option<Vec<Candidate>> {
         }
     }
     // A program may do anything when it is given `--help`, so the kernel lets it only look.
-    let is_program = !matches!(shell.command_kind(&text::encode(name))?, CommandKind::Function);
+    let is_program =
+        !matches!(ShellView::new(shell).meaning(&text::encode(name))?, Meaning::Function);
     let help = format!("command {} --help 2>&1", aside::quote(name));
     found(is_program.then(|| aish_gate::look(shell, &help, TIME_FOR_HELP))??)
 }

@@ -154,9 +154,7 @@ impl Editing<'_> {
     /// An unfinished command gets another line, which is not put in the buffer yet: it may be one
     /// of thousands in a paste.
     pub(super) fn accept(&mut self) -> Step {
-        // Parsing all of a pasted here-document at each of its lines would take quadratic time.
-        let row = self.typed.rsplit('\n').next().unwrap_or_default().trim_start_matches('\t');
-        if !self.delimiters.is_empty() && self.delimiters.iter().all(|delimiter| delimiter != row) {
+        if self.paste_goes_on() {
             self.typed.push('\n');
             return Ok(());
         }
@@ -172,6 +170,23 @@ impl Editing<'_> {
         self.delimiters = tokens::awaited_delimiters(&whole);
         self.typed.push('\n');
         Ok(())
+    }
+
+    /// Parsing all of a pasted here-document or long function at each of its lines would take
+    /// quadratic time. An indented line hardly ever ends a command, and if one does, the next
+    /// merely joins it.
+    fn paste_goes_on(&self) -> bool {
+        const LONG_COMMAND: usize = 8 * 1024;
+        let Some((earlier, row)) = self.typed.rsplit_once('\n') else { return false };
+        if !self.delimiters.is_empty() {
+            return self
+                .delimiters
+                .iter()
+                .all(|delimiter| delimiter != row.trim_start_matches('\t'));
+        }
+        earlier.len() > LONG_COMMAND
+            && row.starts_with([' ', '\t'])
+            && self.editor.input.is_waiting()
     }
 
     /// A tab that indents a line, or that comes in the midst of a pasted command of several lines,

@@ -33,7 +33,9 @@ impl Editing<'_> {
             _ => {
                 let shared =
                     shared_prefix(&candidates, self.host.keys().is_on("completion-ignore-case"));
-                if shared.len() >= self.line().cursor() - start {
+                let typed = self.line().before_cursor().get(start..).unwrap_or_default();
+                let is_pattern = typed.contains(['*', '?', '[']) && !shared.starts_with(typed);
+                if shared.len() >= typed.len() && !is_pattern {
                     self.fill(start, shared);
                 }
                 return self.choose(start, candidates, 0);

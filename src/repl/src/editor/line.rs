@@ -9,6 +9,7 @@ use reedline::{
 };
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use unicode_segmentation::UnicodeSegmentation;
 
 /// reedline asks its edit mode where the cursor may rest, so it shares the one that we feed. Emacs
 /// editing is vi's insert mode as far as that goes.
@@ -107,6 +108,13 @@ impl Line {
             self.run(EditCommand::InsertString(text.into()));
         }
         self.set_mode(mode);
+    }
+
+    /// Types over as much of the cursor's line as there is.
+    pub fn overwrite(&mut self, text: &str) {
+        let rest = self.text()[self.cursor()..self.row().end].graphemes(true);
+        let length: usize = rest.take(text.graphemes(true).count()).map(str::len).sum();
+        self.replace(self.cursor()..self.cursor() + length, text);
     }
 
     pub fn set(&mut self, text: &str) {

@@ -14,6 +14,7 @@ mod question;
 mod recall;
 mod search;
 mod vi;
+mod vi_search;
 mod words;
 
 pub use host::{Candidate, Completions, Decoration, Expansion, Host};
@@ -111,6 +112,8 @@ struct Editing<'a> {
     typed: String,
     /// While that burst is within a here-document, the lines that could end it.
     delimiters: Vec<String>,
+    /// From vi's `R` until Esc.
+    overwrites: bool,
     mark: usize,
     /// The numeric argument.
     count: Option<isize>,
@@ -133,6 +136,7 @@ impl<'a> Editing<'a> {
             view: display::View::new(prompt, looks),
             typed: String::new(),
             delimiters: Vec::new(),
+            overwrites: false,
             mark: 0,
             count: None,
             trail: Trail::None,
@@ -168,7 +172,8 @@ impl<'a> Editing<'a> {
     fn settle(&mut self) {
         if !self.typed.is_empty() {
             self.delimiters.clear();
-            self.editor.line.insert(&std::mem::take(&mut self.typed));
+            let (line, typed) = (&mut self.editor.line, std::mem::take(&mut self.typed));
+            if self.overwrites { line.overwrite(&typed) } else { line.insert(&typed) }
         }
     }
 

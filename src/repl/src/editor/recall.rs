@@ -1,6 +1,7 @@
 //! Moving through this shell's history list.
 
-use super::{Editing, Trail, words};
+use super::{Editing, Trail};
+use crate::tokens;
 use aish_shell::keys::Function::{self, *};
 use reedline::EditCommand;
 
@@ -107,6 +108,18 @@ impl Editing<'_> {
         line.move_to(if line.is_inserting() { text.len() } else { 0 });
     }
 
+    /// After a search has put an entry in place of `draft`, Up and Down go on from that entry.
+    pub(super) fn walk_from_match(&mut self, draft: &str) {
+        let found = self.editor.line.text();
+        let age = (0..).map_while(|age| self.host.recent(age)).position(|entry| entry == found);
+        if let Some(age) = age.filter(|_| found != draft) {
+            if self.walk.depth == 0 {
+                self.walk.draft = draft.into();
+            }
+            self.walk.depth = age + 1;
+        }
+    }
+
     /// Inserts a word of the previous command; pressed again, that of the one before instead.
     pub(super) fn yank_argument(&mut self, function: Function) {
         if !self.line().is_inserting() {
@@ -122,7 +135,7 @@ impl Editing<'_> {
             self.trail = self.previous.clone();
             return self.bell();
         };
-        let words = words::shell_words(&entry);
+        let words = tokens::words(&entry);
         let word = match self.count.or((function == YankNthArg).then_some(1)) {
             Some(index @ 0..) => words.get(index.unsigned_abs()),
             _ => words.last(),

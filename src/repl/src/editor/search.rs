@@ -58,6 +58,9 @@ impl Editing<'_> {
         let mut search = Search::default();
         let last_key = self.steer_search(&mut search);
         (self.view.search, self.view.found) = (None, None);
+        if !matches!(last_key, Ok(Key::Function(Abort, _))) {
+            self.walk_from_match(&original);
+        }
         if !search.needle.is_empty() {
             self.editor.last_search = search.needle;
         }

@@ -1,8 +1,7 @@
 //! vi's normal and visual modes. This reads a whole command and hands it to reedline, and supplies
-//! what reedline lacks: `%`, `/`, `n`, text objects in visual mode, and a `.` that repeats typing.
+//! what reedline lacks: `%`, `R`, text objects in visual mode, and a `.` that repeats typing.
 
 use super::actions::MOST_REPEATS;
-use super::keys::Key;
 use super::{Editing, Step, words};
 use aish_shell::keys::Function::{self, *};
 use reedline::{EditCommand, PromptViMode, TextObject, TextObjectScope, TextObjectType};
@@ -21,7 +20,7 @@ pub struct Memory {
     typed: String,
     /// Where that text begins, while it is being typed.
     typing_from: Option<usize>,
-    search_older: bool,
+    pub search_older: bool,
 }
 
 impl Editing<'_> {
@@ -50,6 +49,7 @@ impl Editing<'_> {
 
     fn enter_normal_mode(&mut self) {
         self.settle();
+        self.overwrites = false;
         let (line, memory) = (&mut self.editor.line, &mut self.editor.vi);
         if let Some(start) = memory.typing_from.take() {
             memory.typed = line.before_cursor().get(start..).unwrap_or_default().into();
@@ -125,6 +125,10 @@ impl Editing<'_> {
             b"v" => line.set_mode(if visual { PromptViMode::Normal } else { PromptViMode::Visual }),
             b"|" => line.move_to(line.row().start + count - 1),
             b"I" => line.run_vi("^i"),
+            b"R" if !visual => {
+                line.set_mode(PromptViMode::Insert);
+                self.overwrites = true;
+            }
             b"Y" => line.run_vi("y$"),
             b" " => line.run_vi(&format!("{count}l")),
             b"%" | [b'c' | b'd' | b'y', b'%'] => {
@@ -171,54 +175,6 @@ impl Editing<'_> {
         if self.line().is_inserting() {
             self.typed = self.editor.vi.typed.clone();
             self.enter_normal_mode();
-        }
-    }
-
-    pub(super) fn vi_search(&mut self, older: bool) -> Step {
-        let (original, mode) = (self.line().text().to_owned(), self.line().mode());
-        self.line().set_mode(PromptViMode::Insert);
-        self.line().set("");
-        self.view.search = Some(if older { "/" } else { "?" }.into());
-        let needle = self.read_needle();
-        self.view.search = None;
-        self.line().set(&original);
-        self.line().set_mode(mode);
-        if let Some(needle) = needle? {
-            if !needle.is_empty() {
-                self.editor.last_search = needle;
-            }
-            self.editor.vi.search_older = older;
-            self.vi_search_again(true);
-        }
-        Ok(())
-    }
-
-    fn read_needle(&mut self) -> Step<Option<String>> {
-        loop {
-            match self.read_key(true)? {
-                Key::Function(AcceptLine, _) => return Ok(Some(self.line().text().into())),
-                Key::Function(BackwardDeleteChar, _) if self.line().text().is_empty() => {
-                    return Ok(None);
-                }
-                Key::Escape | Key::Function(Abort | ViMovementMode, _) => return Ok(None),
-                key @ (Key::Text(_) | Key::Paste(_))
-                | key @ Key::Function(BackwardDeleteChar | UnixLineDiscard | UnixWordRubout, _) => {
-                    self.dispatch(key)?;
-                }
-                _ => {}
-            }
-        }
-    }
-
-    pub(super) fn vi_search_again(&mut self, same_way: bool) {
-        let needle = self.editor.last_search.clone();
-        let found = self.walk_to_new(self.editor.vi.search_older == same_way, |entry| {
-            needle
-                .strip_prefix('^')
-                .map_or(entry.contains(&needle), |start| entry.starts_with(start))
-        });
-        if !found {
-            self.bell();
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What counts as a word, for each of readline's commands.
 
-use std::ops::Range;
+use crate::tokens;
 
 pub type IsWord = fn(char) -> bool;
 
@@ -19,15 +19,11 @@ pub fn end_after(text: &str, at: usize, is_word: IsWord) -> usize {
 }
 
 pub fn shell_start_before(text: &str, at: usize) -> usize {
-    shell_words(text).iter().rfind(|word| word.start < at).map_or(0, |word| word.start)
+    tokens::words(text).iter().rfind(|word| word.start < at).map_or(0, |word| word.start)
 }
 
 pub fn shell_end_after(text: &str, at: usize) -> usize {
-    shell_words(text).iter().find(|word| word.end > at).map_or(text.len(), |word| word.end)
-}
-
-pub fn shell_words(text: &str) -> Vec<Range<usize>> {
-    crate::tokens::words(text)
+    tokens::words(text).iter().find(|word| word.end > at).map_or(text.len(), |word| word.end)
 }
 
 /// vi's `%`: the partner of the first bracket at or after `at`.

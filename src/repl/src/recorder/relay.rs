@@ -6,9 +6,10 @@ use super::tape::Tape;
 use aish_sys::internal::InternalFd;
 use aish_sys::signal::{self, Blocked, Disposition, Signals};
 use aish_sys::{Errno, fd, process, terminal};
+use bstr::ByteSlice;
 use nix::libc::{self, SIGCHLD, SIGCONT, SIGSTOP, SIGWINCH};
 use nix::poll::{PollFd, PollFlags};
-use nix::sys::termios::{LocalFlags, SetArg, Termios, cfmakeraw, tcgetattr, tcsetattr};
+use nix::sys::termios::{InputFlags, LocalFlags, SetArg, Termios, cfmakeraw, tcgetattr, tcsetattr};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{Pid, getpgrp, tcgetpgrp, ttyname};
 use std::io::{Read, Write};
@@ -61,7 +62,8 @@ pub fn start() -> Option<InternalFd> {
     signal::raise_flag(SIGCHLD);
     drop(blocked);
     let (master, socket) = (Some(master), Some(socket));
-    Relay { master, slave, socket, shell, modes, keys: Vec::new(), tape: Tape::default() }.run()
+    let (keys, tape) = (Vec::new(), Tape::default());
+    Relay { master, slave, socket, shell, modes, keys, parted: false, tape }.run()
 }
 
 struct Relay {
@@ -74,6 +76,8 @@ struct Relay {
     modes: Termios,
     /// Input for which the shell's terminal has no room yet.
     keys: Vec<u8>,
+    /// Whether the last input may have ended between a CR and its LF.
+    parted: bool,
     tape: Tape,
 }
 
@@ -127,15 +131,27 @@ impl Relay {
     }
 
     fn pass_input(&mut self) {
-        if self.keys.is_empty()
-            && matches!(fd::read_into(0, &mut self.keys, 4096), Ok(0) | Err(Errno::EIO))
-        {
-            self.master = None;
+        if self.keys.is_empty() {
+            match fd::read_into(0, &mut self.keys, 4096) {
+                Ok(0) | Err(Errno::EIO) => self.master = None,
+                _ => self.join_line_ends(),
+            }
         }
         if let Some(Ok(count)) =
             self.master.as_ref().map(|master| nix::unistd::write(master, &self.keys))
         {
             self.keys.drain(..count);
+        }
+    }
+
+    /// A pasted CRLF is one line end, of which a terminal that turns CR into a newline would make two.
+    fn join_line_ends(&mut self) {
+        // A read may part the two. A lone CR is Enter, and no part of a paste.
+        let is_parted = matches!(self.keys[..], [_, .., b'\r']);
+        let leads = std::mem::replace(&mut self.parted, is_parted) && self.keys.starts_with(b"\n");
+        let converts = |modes: Termios| modes.input_flags.contains(InputFlags::ICRNL);
+        if (leads || self.keys.contains_str("\r\n")) && tcgetattr(&self.slave).is_ok_and(converts) {
+            self.keys = self.keys[usize::from(leads)..].replace("\r\n", "\r");
         }
     }
 

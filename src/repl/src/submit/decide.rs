@@ -1,9 +1,11 @@
 //! Where a line goes, asking the user if routing is in doubt.
 
+use crate::additions::Additions;
 use crate::editor::{Question, TypeAhead};
 use crate::repl::{Context, Repl};
 use crate::{commands, text};
-use aish_route::{Doubt, Route};
+use aish_route::{Doubt, Route, ShellView, View};
+use aish_shell::Shell;
 use nu_ansi_term::Style;
 
 const NOT_FOUND: i32 = 127;
@@ -34,7 +36,10 @@ impl Repl<'_> {
             return Task::Colon;
         }
         match (additions.route(shell, &bytes), follow_up) {
-            (Route::Shell(command), _) => Task::Shell(text::decode(command)),
+            (Route::Shell(command), _) => match recalled(shell, additions, &bytes) {
+                Some(corrected) => self.settle(line, Doubt::Typo { corrected }),
+                None => Task::Shell(text::decode(command)),
+            },
             (Route::Unfinished, _) => Task::Shell(line.clone()),
             (Route::Agent { request: [], .. }, Some(request)) => {
                 Task::Agent { request, guessed: false }
@@ -108,7 +113,21 @@ impl Repl<'_> {
             .read(|database| database.save_route_choice(line, to_agent));
         Some(match to_agent {
             true => Task::Agent { request: line.into(), guessed: false },
-            false => Task::Shell(line.into()),
+            false => Task::Shell(line.strip_prefix('!').unwrap_or(line).into()),
         })
     }
+}
+
+/// What bash would recall for `!prefix`, where the prefix names no command to run.
+fn recalled(shell: &Shell, additions: &Additions, line: &[u8]) -> Option<Vec<u8>> {
+    let prefix = line.trim_ascii_end().strip_prefix(b"!")?;
+    if prefix.is_empty()
+        || prefix.contains(&b' ')
+        || ShellView::new(shell).meaning(prefix).is_some()
+    {
+        return None;
+    }
+    let entries = (0..shell.history.len()).rev().filter_map(|index| shell.history.get(index));
+    let mut matching = entries.filter(|entry| entry.starts_with(prefix));
+    matching.find(|entry| additions.glance(shell, entry) == Route::Shell(entry)).map(Vec::from)
 }

@@ -6,10 +6,14 @@ use crate::additions::Additions;
 use crate::repl::{Context, Repl};
 use crate::{aside, commands, screen, text};
 use aish_shell::Shell;
-use aish_sys::signal;
+use aish_sys::internal::InternalFd;
+use aish_sys::{fd, signal};
 use nix::libc::{SIGINT, SIGSTOP, SIGTSTP};
 use nu_ansi_term::Style;
+use std::io;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::time::Instant;
+use tempfile::{NamedTempFile, TempPath};
 
 /// Debian's and Ubuntu's, which their bash is told of in a file that aish may not have read.
 const SYSTEM_HOOK: &str = "/usr/lib/command-not-found";
@@ -23,11 +27,7 @@ impl Repl<'_> {
             (Task::Agent { request, guessed }, Some(additions)) => {
                 shell.status = additions.ask(shell, &request, guessed);
             }
-            (Task::Colon, Some(Additions { session, .. })) => {
-                let (name, arguments) = commands::split(line).unwrap_or_default();
-                shell.status =
-                    commands::run(&mut commands::Context { shell, session }, name, arguments);
-            }
+            (Task::Colon, _) => self.run_colon(line),
             (Task::Nothing(status), _) => shell.status = status,
             (_, None) => {}
         }
@@ -61,6 +61,31 @@ impl Repl<'_> {
         }
     }
 
+    /// Arguments are free text, so only a `:command` without any can be piped or redirected.
+    fn run_colon(&mut self, line: &str) {
+        let Context { shell, additions: Some(Additions { session, .. }), .. } = &mut self.context
+        else {
+            return;
+        };
+        let (name, rest) = commands::split(line).unwrap_or_default();
+        let context = &mut commands::Context { shell, session };
+        if !rest.starts_with(['|', '>']) {
+            context.shell.status = commands::run(context, name, rest);
+            return;
+        }
+        match to_file(|| commands::run(context, name, "")) {
+            Ok((0, file)) => {
+                let file = aside::quote(&file.to_string_lossy());
+                self.run_command(&format!("command cat {file} {rest}"), line);
+            }
+            Ok((status, _)) => shell.status = status,
+            Err(error) => {
+                crate::say(format_args!(":{name}: {error}"));
+                shell.status = 1;
+            }
+        }
+    }
+
     fn run_doomed(&mut self, line: &str, problem: &str, missing: Option<String>) {
         self.run_command(line, line);
         let (looks, Context { shell, additions, .. }) = (self.looks(), &mut self.context);
@@ -76,6 +101,16 @@ impl Repl<'_> {
             Some(format!("I entered `{line}` and got: {problem}. What should I do?"));
         screen::write(looks.paint(Style::new().dimmed(), "Alt-A asks the agent about it.") + "\n");
     }
+}
+
+/// Runs `code` with standard output in a temporary file.
+fn to_file(code: impl FnOnce() -> i32) -> io::Result<(i32, TempPath)> {
+    let (file, path) = NamedTempFile::new()?.into_parts();
+    let output = InternalFd::copy_of(1)?;
+    fd::move_onto(file.into_raw_fd(), 1)?;
+    let status = code();
+    fd::duplicate_onto(output.as_raw_fd(), 1)?;
+    Ok((status, path))
 }
 
 /// Sets `LAST` for a line that uses it, unless the user has a variable of that name.

@@ -18,7 +18,9 @@ pub struct Machine {
 }
 
 fn lists(names: &str, name: &[u8]) -> bool {
-    names.split(' ').any(|listed| listed.trim_end_matches('/').as_bytes() == name)
+    names
+        .split(' ')
+        .any(|listed| [listed, listed.trim_end_matches('/')].map(str::as_bytes).contains(&name))
 }
 
 impl View for Machine {

@@ -58,6 +58,25 @@ fn a_typo_comes_with_the_mended_line() {
 }
 
 #[test]
+fn a_folder_or_a_program_here_is_offered_for_its_bare_name() {
+    let machine = Machine { files: "../ sl/ deploy.sh", ..Machine::default() };
+    for (typed, meant) in
+        [("..", "cd .."), ("sl", "cd sl"), ("sl -l", "ls -l"), ("deploy.sh -n", "./deploy.sh -n")]
+    {
+        let offer = Route::Ask(Doubt::Typo { corrected: meant.into() });
+        assert_eq!(at_prompt(typed.as_bytes(), false, &machine), offer, "{typed}");
+    }
+}
+
+#[test]
+fn a_sum_after_a_command_is_its_operand() {
+    let machine = Machine { defined: vec![("calc", Meaning::Program)], ..Machine::default() };
+    for line in ["calc 2 * 3", "calc 10 / 4 + 1", "calc 2 ^ 10"] {
+        assert_eq!(at_prompt(line.as_bytes(), false, &machine).name(), "shell", "{line}");
+    }
+}
+
+#[test]
 fn a_command_that_is_not_installed_is_no_typo() {
     for (line, name) in
         [("helm list", "helm"), ("./absent.sh now", "./absent.sh"), ("zzyzx -v", "zzyzx")]
