@@ -171,3 +171,15 @@ fn a_prefix_that_is_no_command_offers_what_bash_would_recall() {
     assert!(shell.next_prompt().run("!nonesuch").contains("nonesuch: command not found"));
     assert_eq!(home.read("log"), b"again\nagain\n");
 }
+
+#[test]
+fn nothing_is_saved_while_histfile_is_dev_null() {
+    let home = Home::new();
+    let mut shell = home.shell();
+    for line in [": public", "HISTFILE=/dev/null", ": private"] {
+        shell.run(line);
+    }
+    assert!(shell.run("history").contains(": private"));
+    let saved = home.shell().run(":history");
+    assert!(saved.contains(": public") && !saved.contains(": private"), "{saved}");
+}

@@ -166,3 +166,13 @@ fn a_background_reader_stops_even_if_the_terminal_left_that_signal_ignored() {
     shell.run("cat & wait");
     assert!(shell.run("jobs").contains("Stopped"), "{}", shell.screen());
 }
+
+#[test]
+fn a_jobs_name_alone_resumes_it() {
+    let home = Home::new();
+    let mut shell = home.shell();
+    shell.run("sh -c 'kill -STOP $$; echo first; kill -STOP $$; echo >second'");
+    assert!(shell.run("%sh").contains("\nfirst\n"));
+    assert!(shell.run("%1 &").starts_with("[1]+ sh"));
+    shell.wait_until("the job", |_| home.path("second").exists());
+}

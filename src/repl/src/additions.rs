@@ -1,7 +1,7 @@
 //! What the prompt has under the name aish, and not as `bash` or `sh`.
 
 use crate::complete::Documented;
-use crate::history::Saved;
+use crate::history::{self, Saved};
 use crate::recorder::Recorder;
 use crate::text;
 use aish_gate::session::{RecentCommand, Request, Session};
@@ -118,7 +118,7 @@ impl Additions {
         let status = self.session.ask(shell, request);
         self.replying = self.session.asked_a_question();
         for command in self.session.take_commands() {
-            if shell.remember_line(command.as_bytes()) {
+            if shell.remember_line(command.as_bytes()) && !history::is_off(shell) {
                 self.saved.add_from_agent(&command, &shell.directory);
             }
             self.proposal = Some(command);

@@ -121,6 +121,7 @@ impl<'a> Line<'a> {
         let is_short_command = reading.head == Head::Command && reading.length <= 3;
         if score >= if is_short_command { SHORT_REQUEST } else { REQUEST }
             && !self.is_single_word()
+            && !reading.runs_script(view)
             && !typo::hides_command(&self.text[self.place.clone()], reading, view)
         {
             return Route::Agent { request: self.text.trim_ascii(), guessed: true };

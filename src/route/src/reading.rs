@@ -8,6 +8,9 @@ use crate::view::{Meaning, View};
 /// Files are looked for in lines of up to this many tokens. Longer ones speak for themselves.
 const FILE_CHECK_LIMIT: usize = 10;
 
+/// Their first operand is a script, and the rest are its arguments.
+const INTERPRETERS: &str = "aish bash dash node perl php python python3 ruby sh zsh";
+
 /// What the first word is to the shell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Head {
@@ -47,6 +50,7 @@ impl<'a> Reading<'a> {
         if matches!(head, Head::Command | Head::Unnamed) {
             reading.skip_wrappers();
             reading.skip_free_text();
+            reading.find_remote_paths();
             reading.find_files(view);
         }
         Some(reading)
@@ -63,6 +67,19 @@ impl<'a> Reading<'a> {
             Head::Command => {
                 has_only(&[Class::ExistingFile, Class::Number, Class::Symbol, Class::Pattern])
             }
+        }
+    }
+
+    /// Whether it starts a script that exists, which may well take a sentence for its arguments.
+    pub fn runs_script(&self, view: &dyn View) -> bool {
+        let interprets = |name| INTERPRETERS.split(' ').any(|known| known.as_bytes() == name);
+        match &self.tokens[..] {
+            _ if self.head != Head::Command => false,
+            [program, ..] if program.text.contains(&b'/') => true,
+            [program, script, ..] => {
+                interprets(program.text) && !script.class.is_word() && view.file_exists(script.text)
+            }
+            _ => false,
         }
     }
 
@@ -107,6 +124,15 @@ impl<'a> Reading<'a> {
                 || matches!(token.text, b"(" | b"{" | b"do" | b"then" | b"else");
             keep
         });
+    }
+
+    /// In `scp notes work:`, the colon is no punctuation.
+    fn find_remote_paths(&mut self) {
+        if matches!(self.tokens[0].text, b"rclone" | b"rsync" | b"scp" | b"sftp") {
+            self.tokens.retain(|token| token.text != b":");
+            let remote = self.tokens.iter_mut().filter(|token| token.text.ends_with(b":"));
+            remote.for_each(|token| token.class = Class::Path);
+        }
     }
 
     fn find_files(&mut self, view: &dyn View) {

@@ -88,6 +88,7 @@ fn is_unmistakable(line: &[u8], view: &dyn View) -> bool {
         && stands_alone(line)
         && Reading::of(line, Lexicon::SHIPPED, view).is_some_and(|reading| {
             !reading.is_plainly_command()
+                && !reading.runs_script(view)
                 && (meaning.is_some() || is_no_missing_command(line, &reading))
                 && model::score(&reading) >= UNMISTAKABLE
                 && !typo::hides_command(line, &reading, view)

@@ -141,6 +141,11 @@ impl Saved {
     }
 }
 
+/// The ways in which people ask bash to keep no history on disk.
+pub fn is_off(shell: &Shell) -> bool {
+    matches!(shell.var("HISTFILE").as_deref(), Some(b"" | b"/dev/null"))
+}
+
 /// A user's home that is missing may just not be mounted yet, so it is not made.
 fn locate(shell: &Shell) -> aish_store::Result<Home> {
     let home = crate::home(shell)?;

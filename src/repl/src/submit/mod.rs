@@ -5,7 +5,7 @@ mod perform;
 
 use crate::additions::Additions;
 use crate::repl::{Context, Repl};
-use crate::{prompt, screen, text};
+use crate::{history, prompt, screen, text};
 use aish_route::{Doubt, Route};
 use aish_shell::Opt;
 use aish_shell::history::Expansion;
@@ -23,7 +23,7 @@ impl Repl<'_> {
         let kept = shell.remember_line(&text::encode(&line));
         if let Some(additions) = additions {
             (additions.replying, additions.warmed) = (false, false);
-            if kept {
+            if kept && !history::is_off(shell) {
                 additions.saved.begin(&line, &shell.directory);
             }
         }

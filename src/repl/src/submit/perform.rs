@@ -22,7 +22,9 @@ impl Repl<'_> {
     pub(super) fn perform(&mut self, task: Task, line: &str) {
         let (started, Context { shell, additions, .. }) = (Instant::now(), &mut self.context);
         match (task, additions) {
-            (Task::Shell(command), _) => self.run_command(&command, line),
+            (Task::Shell(command), _) => {
+                self.run_command(&resuming(&command).unwrap_or(command), line)
+            }
             (Task::Doomed { problem, missing }, _) => self.run_doomed(line, &problem, missing),
             (Task::Agent { request, guessed }, Some(additions)) => {
                 shell.status = additions.ask(shell, &request, guessed);
@@ -101,6 +103,14 @@ impl Repl<'_> {
             Some(format!("I entered `{line}` and got: {problem}. What should I do?"));
         screen::write(looks.paint(Style::new().dimmed(), "Alt-A asks the agent about it.") + "\n");
     }
+}
+
+/// A job's name alone, such as `%1`, stands for `fg`; followed by `&`, for `bg`.
+fn resuming(command: &str) -> Option<String> {
+    let command = command.trim_end();
+    let (job, builtin) = command.strip_suffix('&').map_or((command, "fg"), |job| (job, "bg"));
+    let is_job = job.starts_with('%') && crate::tokens::words(job).len() == 1;
+    is_job.then(|| format!("builtin {builtin} {job}"))
 }
 
 /// Runs `code` with standard output in a temporary file.

@@ -5,7 +5,7 @@ const BUILTINS: &str = ": . [ alias break cd command continue echo enable eval e
 const PROGRAMS: &str = "apt at cargo cat chmod chown clear code compare convert cp curl cut date dd df \
     diff du edit file find free gh git go grep head htop install ip join just killall last less ln \
     logger look ls mail make man mkdir more mount mv node nohup npm open patch ping pip pkill print ps \
-    python reboot rename rg rm rmdir rsync say screen sed see service shred shutdown sleep sort split \
+    python reboot rename rg rm rmdir rsync say scp screen sed see service shred shutdown sleep sort split \
     ssh sudo systemctl tail tar top touch tree truncate umount unzip vim wall watch wc what whatis \
     which who write yes zip frobnicator";
 

@@ -69,6 +69,26 @@ fn a_folder_or_a_program_here_is_offered_for_its_bare_name() {
 }
 
 #[test]
+fn a_script_may_take_a_sentence() {
+    let machine = Machine { files: "ask.py", ..Machine::default() };
+    for line in ["python ask.py what is the weather in Paris", "./ask.py why is it not working"] {
+        assert_eq!(at_prompt(line.as_bytes(), false, &machine), Route::Ask(Doubt::Ambiguous));
+        assert_eq!(
+            aish_route::in_script(line.as_bytes(), &machine),
+            aish_route::Strict::Shell(line.as_bytes())
+        );
+    }
+    assert_eq!(route("python ask.py fails with a syntax error").name(), "agent");
+}
+
+#[test]
+fn a_host_and_its_colon_are_a_path() {
+    for line in ["scp notes.txt work:", "rsync src backup:"] {
+        assert_eq!(route(line).name(), "shell", "{line}");
+    }
+}
+
+#[test]
 fn a_sum_after_a_command_is_its_operand() {
     let machine = Machine { defined: vec![("calc", Meaning::Program)], ..Machine::default() };
     for line in ["calc 2 * 3", "calc 10 / 4 + 1", "calc 2 ^ 10"] {
