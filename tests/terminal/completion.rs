@@ -109,7 +109,11 @@ fn specifications_and_bash_completion_are_used() {
         ("cat 'tw\t", "cat 'two words.txt' |"),
         ("cd ~/fo\t", "cd ~/folder/|"),
         ("ls --colo\t", "ls --color|"),
+        ("cd ~roo\t", "cd ~root/|"),
+        ("cat *.txt\t", r"cat two\ words.txt |"),
     ]);
+    home.write(".inputrc", "set completion-ignore-case on\n");
+    home.shell().check_edits(&[("cd FO\t", "cd folder/|"), ("cat rea\t", "cat Readme |")]);
 }
 
 #[test]

@@ -44,8 +44,9 @@ pub fn complete(
             let candidates = documented.options(shell, place.command_words(), word);
             sorted(Completions { start: place.word_start, candidates })
         }
-        (Outcome::Nothing, None) => Completions::default(),
-        (Outcome::Unspecified, None) => sorted(by_role(shell, has_feats, before, &place)),
+        // Few specifications know what to do with a pattern.
+        (Outcome::Nothing, None) if !word.contains('*') => Completions::default(),
+        (_, None) => sorted(by_role(shell, has_feats, before, &place)),
     }
 }
 

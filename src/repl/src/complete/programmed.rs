@@ -47,14 +47,21 @@ pub fn complete(shell: &mut Shell, line: &str, cursor: usize, place: &Place) -> 
 
 fn file(shell: &Shell, path: &str, typed: &str, quote: Option<char>, as_is: bool) -> Candidate {
     // A `~` or a variable that the user began with is to be expanded, so it is not quoted.
-    let lead =
-        path.find('/').filter(|at| path.starts_with(['~', '$']) && typed.starts_with(&path[..*at]));
-    let (lead, rest) = path.split_at(lead.unwrap_or(0));
+    let first = &path[..path.find('/').unwrap_or(path.len())];
+    let expands = match first.chars().next() {
+        Some('~') => typed.starts_with('~'),
+        Some('$') => typed.starts_with(first) && first != path,
+        _ => false,
+    };
+    let (lead, rest) = path.split_at(if expands { first.len() } else { 0 });
     let mut candidate =
         files::file_candidate(rest, files::resolve(shell, path, typed).is_dir(), quote);
     candidate.text = [lead, if as_is { &candidate.label } else { &candidate.text }].concat();
     let folders = candidate.label.trim_end_matches('/').rfind('/').map_or(0, |at| at + 1);
     candidate.label.drain(..folders);
+    if rest.is_empty() {
+        candidate.label.insert_str(0, lead);
+    }
     candidate
 }
 

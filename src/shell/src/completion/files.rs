@@ -42,24 +42,31 @@ fn matching_exactly(shell: &Shell, prefix: &[u8], wanted: Wanted) -> Vec<Vec<u8>
         Wanted::Directories => is_directory(path, kind),
         Wanted::Runnable => is_directory(path, kind) || is_executable(path),
     };
-    let names = entries(&real_directory(shell, written), start, accepts);
+    let names =
+        entries(&real_directory(shell, written), start, shell.completes_in_any_case(), accepts);
     names.iter().map(|name| [written, name].concat()).collect()
 }
 
 pub fn programs_in(directory: &[u8], prefix: &[u8]) -> Vec<Vec<u8>> {
-    entries(directory, prefix, |path, _| is_executable(path))
+    entries(directory, prefix, false, |path, _| is_executable(path))
 }
 
 /// `.` and `..` are offered only when something was typed.
-fn entries(directory: &[u8], prefix: &[u8], accepts: impl Fn(&[u8], u8) -> bool) -> Vec<Vec<u8>> {
+fn entries(
+    directory: &[u8],
+    prefix: &[u8],
+    any_case: bool,
+    accepts: impl Fn(&[u8], u8) -> bool,
+) -> Vec<Vec<u8>> {
     let directory = if directory.is_empty() { b"." } else { directory };
-    let mut names = Vec::new();
+    let (mut names, lower) = (Vec::new(), prefix.to_str_lossy().to_lowercase());
     // A directory that cannot be read offers nothing.
     let _ = directory::list(directory, |name, kind| {
         let offered = if prefix.is_empty() {
             !matches!(name, b"." | b"..")
         } else {
             name.starts_with(prefix)
+                || any_case && name.to_str_lossy().to_lowercase().starts_with(&lower)
         };
         if offered && accepts(&[directory, b"/", name].concat(), kind) {
             names.push(name.to_vec());

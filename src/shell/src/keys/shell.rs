@@ -20,6 +20,11 @@ impl Shell {
         self.key_state.keys.get_or_insert_default()
     }
 
+    /// Whether the editor is in use, and has `completion-ignore-case` on.
+    pub(crate) fn completes_in_any_case(&self) -> bool {
+        self.key_state.keys.as_ref().is_some_and(|keys| keys.is_on("completion-ignore-case"))
+    }
+
     /// Reads `$INPUTRC` or `~/.inputrc`, or failing that the system's.
     pub fn read_inputrc(&mut self) {
         let own = self.var("INPUTRC").filter(|path| !path.is_empty()).map(Vec::from);
