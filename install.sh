@@ -28,6 +28,7 @@ build() {
     checkout=$(dirname -- "$0") cargo=${CARGO:-cargo}
     [ -f "$checkout/Cargo.lock" ] || fail "this is not a checkout of aish; give --archive"
     command -v "$cargo" >/dev/null || fail "cargo is needed to build aish: see https://rustup.rs"
+    command -v cc >/dev/null || fail "a C compiler is needed to build aish; on Debian, install build-essential"
     target=${CARGO_TARGET_DIR:-$checkout/target}
     set -- --locked --manifest-path "$checkout/Cargo.toml" --target-dir "$target"
 
@@ -77,6 +78,7 @@ replace() {
 is_listed() { grep -Fqsx -- "$aish" "$shells"; }
 
 edit_shells() {
+    [ -w "$shells" ] || command -v sudo >/dev/null || fail "only root can change $shells, and there is no sudo here"
     if [ -w "$shells" ]; then "$@" "$shells"; else sudo "$@" "$shells"; fi
 }
 

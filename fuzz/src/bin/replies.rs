@@ -3,7 +3,7 @@
 #![no_main]
 
 use aish_agent::provider::server::Server;
-use aish_agent::provider::{anthropic, openai};
+use aish_agent::provider::{anthropic, openai, responses};
 use serde_json::Value;
 use std::time::Duration;
 use tokio::io::{self, AsyncWriteExt};
@@ -21,7 +21,7 @@ async fn serve(listener: UnixListener, status: u16, body: &[u8]) -> io::Result<(
     io::copy(&mut stream, &mut io::sink()).await.map(drop)
 }
 
-async fn exchange(is_anthropic: bool, status: u16, body: &[u8]) {
+async fn exchange([is_anthropic, is_responses]: [bool; 2], status: u16, body: &[u8]) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("socket");
     let listener = UnixListener::bind(&path).unwrap();
@@ -29,9 +29,10 @@ async fn exchange(is_anthropic: bool, status: u16, body: &[u8]) {
     let ask = async {
         let mut shown = String::new();
         let show = |piece: &str| shown.push_str(piece);
-        let reply = match is_anthropic {
-            true => anthropic::stream(&server, &Value::Null, show).await,
-            false => openai::stream(&server, &Value::Null, show).await,
+        let reply = match (is_anthropic, is_responses) {
+            (true, _) => anthropic::stream(&server, &Value::Null, show).await,
+            (_, true) => responses::stream(&server, &Value::Null, show).await,
+            _ => openai::stream(&server, &Value::Null, show).await,
         };
         if let Ok(reply) = reply {
             assert_eq!(reply.text, shown);
@@ -42,7 +43,8 @@ async fn exchange(is_anthropic: bool, status: u16, body: &[u8]) {
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let ([is_anthropic, refused, ..], body) = aish_fuzz::with_flags(data);
+    let ([is_anthropic, refused, is_responses, ..], body) = aish_fuzz::with_flags(data);
     let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(exchange(is_anthropic, if refused { 429 } else { 200 }, body));
+    let status = if refused { 429 } else { 200 };
+    runtime.block_on(exchange([is_anthropic, is_responses], status, body));
 });

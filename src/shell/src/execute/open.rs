@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::stat::fstat;
 use nix::unistd::{Whence, lseek};
-use std::net::{SocketAddr, TcpStream, UdpSocket};
+use std::net::{IpAddr, SocketAddr, TcpStream, UdpSocket};
 use std::os::fd::{IntoRawFd, RawFd};
 
 /// A descriptor from which the text can be read.
@@ -57,7 +57,8 @@ fn socket(name: &[u8]) -> Option<std::io::Result<RawFd>> {
     let peers = || getent::addresses(host).into_iter().map(|ip| SocketAddr::new(ip, port));
     let udp = || {
         let peer = peers().next().ok_or(std::io::ErrorKind::NotFound)?;
-        let socket = UdpSocket::bind(if peer.is_ipv4() { "0.0.0.0:0" } else { "[::]:0" })?;
+        let any: IpAddr = if peer.is_ipv4() { [0u8; 4].into() } else { [0u8; 16].into() };
+        let socket = UdpSocket::bind((any, 0))?;
         socket.connect(peer).map(|()| socket.into_raw_fd())
     };
     match protocol {
