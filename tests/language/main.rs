@@ -3,6 +3,7 @@
 mod agreement;
 mod completion;
 mod history;
+mod network;
 mod tab;
 
 use std::io::{Seek, Write};
