@@ -113,7 +113,7 @@ pub type Output = BufWriter<Stdout>;
 
 /// Standard output. Flush it at the end, or an error in the last write is lost.
 pub fn output() -> Output {
-    BufWriter::with_capacity(64 * 1024, Stdout)
+    BufWriter::with_capacity(32 * 1024, Stdout)
 }
 
 /// Prints a line at once.

@@ -15,7 +15,6 @@ use smallvec::SmallVec;
 const CACHED_ROWS: usize = 8192;
 const BATCH: usize = 32;
 
-#[derive(Default)]
 pub struct Tally {
     /// Every distinct value, end to end, which spares an allocation for each.
     values: Vec<u8>,
@@ -31,6 +30,14 @@ struct Row {
     count: u64,
     /// The value's hash while counting, and eight of its bytes while sorting.
     key: u64,
+}
+
+impl Default for Tally {
+    /// Room that is never touched is free, whereas growing touches each page twice.
+    fn default() -> Self {
+        let (values, rows) = (Vec::with_capacity(1 << 20), Vec::with_capacity(1 << 15));
+        Self { values, rows, index: HashTable::new(), hasher: RandomState::default() }
+    }
 }
 
 impl Tally {
@@ -63,6 +70,9 @@ impl Tally {
             self.rows[row].count += 1;
             return;
         }
+        if self.index.len() == self.index.capacity() {
+            self.grow_index();
+        }
         self.index.insert_unique(hash, self.rows.len(), |&row| self.rows[row].key);
         self.rows.push(Row {
             value: self.values.len()..self.values.len() + value.len(),
@@ -70,6 +80,15 @@ impl Tally {
             key: hash,
         });
         self.values.extend_from_slice(value);
+    }
+
+    /// Going through the rows in their own order misses the cache less than the table's growing would.
+    fn grow_index(&mut self) {
+        self.index = HashTable::new();
+        self.index.reserve((self.rows.len() * 2).max(200), |_| 0);
+        for (number, row) in self.rows.iter().enumerate() {
+            self.index.insert_unique(row.key, number, |&row| self.rows[row].key);
+        }
     }
 
     /// Prints a count, a tab and a value on each line: most common first, and then in byte order.

@@ -8,8 +8,9 @@ use encoding_rs_io::DecodeReaderBytes;
 
 /// Large enough to make system calls cheap, and small enough to stay in the processor's cache.
 pub const BLOCK: usize = 256 * 1024;
-/// Fresh pages are most of what a small input costs.
+/// A fresh page costs more than a read, so blocks start small, and grow to this share of the input.
 const FIRST_BLOCK: usize = 8 * 1024;
+const SHARE: usize = 32;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub struct Text {
@@ -18,6 +19,7 @@ pub struct Text {
     buffer: Vec<u8>,
     /// What the buffer holds that has not been handed out.
     unread: Range<usize>,
+    total: usize,
     /// A terminal would be waited on again after its end of file.
     ended: bool,
 }
@@ -26,7 +28,7 @@ impl Text {
     /// The bytes as they are.
     pub fn raw(name: String, reader: impl Read + Send + 'static) -> Self {
         let buffer = vec![0; FIRST_BLOCK];
-        Self { name, reader: Box::new(reader), buffer, unread: 0..0, ended: false }
+        Self { name, reader: Box::new(reader), buffer, unread: 0..0, total: 0, ended: false }
     }
 
     /// Drops a byte-order mark, and decodes UTF-16.
@@ -88,16 +90,18 @@ impl Text {
         if self.ended {
             return Ok(false);
         }
-        let (kept, was_full) = (self.unread.len(), self.unread.end == self.buffer.len());
+        let kept = self.unread.len();
         if self.unread.start > 0 {
             self.buffer.copy_within(self.unread.clone(), 0);
         }
-        if was_full {
-            self.buffer.resize(kept + BLOCK, 0);
+        let block = (self.total / SHARE).next_power_of_two().clamp(FIRST_BLOCK, BLOCK);
+        if self.buffer.len() < kept + block / 2 + 1 {
+            self.buffer.resize(kept + block, 0);
         }
         let count =
             self.reader.read(&mut self.buffer[kept..]).with_context(|| self.name.clone())?;
         (self.unread, self.ended) = (0..kept + count, count == 0);
+        self.total = self.total.saturating_add(count);
         Ok(!self.ended)
     }
 }
