@@ -54,10 +54,17 @@ impl Reader<'_> {
         if document.quoted || memchr::memchr3(b'$', b'`', b'\\', &text).is_none() {
             return Word::literal(&text);
         }
+        if let Some(body) = self.input.tried_bodies.get(&text) {
+            return body.clone();
+        }
         let rule = |reader: &mut Reader| reader.parts_until(Quoting::HereDocument, |_| false);
         // As in bash, a broken expansion is an error only when the redirection is performed.
-        self.parse_apart(text.clone(), first_line, rule)
-            .unwrap_or_else(|_| Part::BadSubstitution(text.into()).into())
+        let body = self.parse_apart(text.clone(), first_line, rule);
+        let body = body.unwrap_or_else(|_| Part::BadSubstitution(Text::from_slice(&text)).into());
+        if self.input.aliases.retries > 0 {
+            self.input.tried_bodies.insert(text, body.clone());
+        }
+        body
     }
 
     /// Returns false if the delimiter did not end the body properly.

@@ -6,7 +6,8 @@ use super::Reader;
 use super::alias::ActiveAliases;
 use super::spans::Recording;
 use crate::Source;
-use crate::ast::Text;
+use crate::ast::{Text, Word};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// What looking past the end of the input gives.
@@ -32,6 +33,8 @@ pub struct Input {
     /// Positions of `((` that turned out to be two parentheses. Remembering them keeps nested
     /// retries from taking exponential time.
     pub not_arithmetic: Vec<usize>,
+    /// For the same reason, the bodies of the here-documents that a retry would parse again.
+    pub tried_bodies: BTreeMap<Vec<u8>, Word>,
     pub recording: Option<Box<Recording>>,
 }
 
@@ -48,6 +51,9 @@ impl Input {
     pub fn begin_command(&mut self) {
         self.ended = false;
         self.not_arithmetic.clear();
+        if !self.tried_bodies.is_empty() {
+            self.tried_bodies.clear();
+        }
         if self.position >= self.window.len() {
             self.clear_window();
         }

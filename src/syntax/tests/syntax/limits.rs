@@ -33,6 +33,11 @@ fn nesting_is_bounded() {
 #[test]
 fn retries_do_not_multiply() {
     on_main_sized_stack(|| assert!(shown(&nest(("$((", ") )"), 100)).starts_with("$( ( $( (")));
+    on_main_sized_stack(|| {
+        let wrap = |inside, level| format!("$(($(a <<e{level}\n{inside}\ne{level}\n)) )");
+        let script = (0..60).fold("a".to_owned(), wrap);
+        assert_eq!(shown(&script).matches("<<e").count(), 60);
+    });
 }
 
 #[test]
