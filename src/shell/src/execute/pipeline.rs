@@ -71,8 +71,9 @@ impl Shell {
         self.about_to_start(body)?;
         if self.ends_isolation(last) {
             (self.loop_depth, self.subshell_depth) = (0, self.subshell_depth + 1);
-            self.run(body, true)?;
-            return Err(Unwind::Exit(self.status as u8));
+            let status = self.run(body, true).map_or_else(Unwind::status, |()| self.status);
+// If it forked, its EXIT trap must run within the redirections around it.
+return if self.is_isolated() { Err(Unwind::Exit(status as u8)) } else { self.exit(status) };
         }
         // What it leaves in the background must share one pipe with the rest of a substitution.
         if self.capturing {
