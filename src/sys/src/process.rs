@@ -1,6 +1,6 @@
 //! Starting processes, and waiting for them.
 
-use crate::signal::{self, Blocked, Disposition, Signal};
+use crate::signal::{self, Blocked, Disposition, Signal, Signals};
 use crate::{Errno, Result, read_ahead};
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
@@ -86,11 +86,12 @@ impl<'a> Program<'a> {
     }
 
     /// Starts the program without copying this process, after making each `(from, to)` copy of a
-    /// descriptor in the child. If it cannot be run, no child is left.
-    pub fn spawn(&self, copies: &[(RawFd, RawFd)]) -> Result<Pid> {
+    /// descriptor in the child and ignoring these signals. If it cannot be run, no child is left.
+    pub fn spawn(&self, copies: &[(RawFd, RawFd)], ignored: Signals) -> Result<Pid> {
         read_ahead::settle();
-        let blocked = (!signal::caught().is_empty()).then(Blocked::all);
-        let mut launch = Launch { program: self, copies, blocked: blocked.as_ref(), failure: None };
+        let blocked = (!signal::caught().union(ignored).is_empty()).then(Blocked::all);
+        let mut launch =
+            Launch { program: self, copies, ignored, blocked: blocked.as_ref(), failure: None };
         let mut stack = MaybeUninit::<[u128; 1024]>::uninit();
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         // SAFETY: this process sleeps until the child has exec'ed or exited, so `launch` and the
@@ -113,6 +114,7 @@ impl<'a> Program<'a> {
 struct Launch<'a> {
     program: &'a Program<'a>,
     copies: &'a [(RawFd, RawFd)],
+    ignored: Signals,
     blocked: Option<&'a Blocked>,
     failure: Option<Errno>,
 }
@@ -126,6 +128,9 @@ extern "C" fn launch_child(launch: *mut c_void) -> c_int {
         unsafe {
             for caught in signal::caught() {
                 libc::signal(caught, libc::SIG_DFL);
+            }
+            for ignored in launch.ignored {
+                libc::signal(ignored, libc::SIG_IGN);
             }
             libc::sigprocmask(libc::SIG_SETMASK, &blocked.before, std::ptr::null_mut());
         }

@@ -5,6 +5,7 @@ mod arithmetic;
 mod command;
 mod parameter;
 mod simple;
+mod tilde;
 mod word;
 
 pub use arithmetic::{Arithmetic, Index};

@@ -1,5 +1,6 @@
 //! Words, as flat lists of pieces.
 
+use super::tilde::literal_with_tildes;
 use super::{Arithmetic, Compiler, Node, Parameter};
 use crate::pattern::{self, Pattern};
 use crate::variables::VarId;
@@ -288,30 +289,4 @@ impl Compiler<'_> {
         self.has_effects = true;
         pieces.push(piece);
     }
-}
-
-/// A tilde prefix must end within the literal, at one of `ends`, or with the word.
-fn literal_with_tildes(
-    text: &[u8],
-    context: Context,
-    tilde_at: Option<usize>,
-    (ends, ends_word): (&str, bool),
-    pieces: &mut Vec<Piece>,
-) {
-    let mut done = 0;
-    for tilde in text.find_iter("~") {
-        let may_start =
-            Some(tilde) == tilde_at || context.assignment && text[..tilde].ends_with(b":");
-
-        let end = text[tilde..]
-            .find_byteset(ends)
-            .map(|length| tilde + length)
-            .or(ends_word.then_some(text.len()));
-        if let Some(end) = end.filter(|_| may_start && tilde >= done) {
-            push_text(pieces, &text[done..tilde], context.literal);
-            pieces.push(Piece::Tilde(Text::from_slice(&text[tilde + 1..end])));
-            done = end;
-        }
-    }
-    push_text(pieces, &text[done..], context.literal);
 }

@@ -1,25 +1,27 @@
 //! Assignments: on their own, and before a command's name.
 
-use crate::compile::{Assigned, Assignment, Element, Piece};
+use crate::compile::{Assigned, Assignment, Element, Operation, Parameter, Piece, Source};
 use crate::variables::{ArrayItem, Attributes, Place, Scalar, ScopeKind, Selector, Value, VarId};
 use crate::{Flow, Opt, Shell, Status, Unwind};
+use aish_syntax::ast::TestKind;
 use smallvec::SmallVec;
 
 /// The values of the assignments before a command's name.
 pub(super) type Temporaries = SmallVec<[(VarId, Scalar); 2]>;
 
-/// What `name="$name..."` adds, provided that expanding it cannot change the variable.
-fn appended_to(id: VarId, pieces: &[Piece]) -> Option<&[Piece]> {
-    let is_inert = |piece: &Piece| {
-        matches!(
-            piece,
-            Piece::Text(..) | Piece::Variable(..) | Piece::Positional(..) | Piece::Command(..)
-        )
-    };
+/// What is added by `name="$name..."` or, to a value that is not empty, `name="${name:+$name,}..."`.
+fn appended_to(id: VarId, pieces: &[Piece], is_empty: bool) -> Option<[&[Piece]; 2]> {
     match pieces {
-        [Piece::Variable(_, first), rest @ ..] if *first == id && rest.iter().all(is_inert) => {
-            Some(rest)
-        }
+        [Piece::Variable(_, first), rest @ ..] if *first == id => Some([&[], rest]),
+        [Piece::Parameter(_, parameter), rest @ ..] if !is_empty => match &**parameter {
+            Parameter {
+                source: Source::Variable(tested),
+                subscript: None,
+                indirect: false,
+                operation: Operation::Test { kind: TestKind::Alternative, word, .. },
+            } if *tested == id => Some([appended_to(id, &word.pieces, true)?[1], rest]),
+            _ => None,
+        },
         _ => None,
     }
 }
@@ -48,7 +50,7 @@ impl Shell {
 
     #[inline(never)]
     fn run_other_assignment(&mut self, assignment: &Assignment) -> Flow<()> {
-        let (id, mut append) = (assignment.id, assignment.append);
+        let (id, append) = (assignment.id, assignment.append);
         let word = match (&assignment.value, &assignment.index) {
             (Assigned::Scalar(word), _) => word,
             (Assigned::Array(_), Some(_)) => {
@@ -63,15 +65,10 @@ impl Shell {
                 return self.assign_array(target, items, append);
             }
         };
-        let grows_in_place = !append
-            && assignment.index.is_none()
-            && !self.option(Opt::XTrace)
-            && matches!(self.plain_mut(id, Attributes::MEASURED), Some(Value::Scalar(_)));
-        let value = match appended_to(id, &word.pieces).filter(|_| grows_in_place) {
-            Some(added) => {
-                append = true;
-                self.expand_pieces_to_text(added)?.into()
-            }
+        let is_whole = !append && assignment.index.is_none() && !self.option(Opt::XTrace);
+        let old = self.variables.appendable(id).filter(|_| is_whole);
+        let value = match old.and_then(|old| appended_to(id, &word.pieces, old.is_empty())) {
+            Some(added) => return self.append_in_place(id, added),
             None => self.expand_scalar(word)?,
         };
         let place = match &assignment.index {
@@ -88,6 +85,18 @@ impl Shell {
             &value,
         );
         self.assign(&place, value, append)
+    }
+
+    /// Spares copying the old value, unless expanding what is added changes the variable.
+    fn append_in_place(&mut self, id: VarId, added: [&[Piece]; 2]) -> Flow<()> {
+        let (mut text, outer) = (Vec::with_capacity(32), self.variables.lend(id));
+        let expanded = added.iter().try_for_each(|pieces| self.expand_pieces(pieces, &mut text));
+        let displaced = self.variables.end_loan(id, outer);
+        expanded?;
+        match displaced {
+            None => self.assign(&Place::whole(id), text.into(), true),
+            Some(old) => self.set(id, [old.into_text(), text].concat().into()),
+        }
     }
 
     /// The keys and values of an associative array are not split.

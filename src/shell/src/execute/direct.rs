@@ -4,13 +4,17 @@ use super::isolation::Successor;
 use super::source::Plain;
 use crate::builtins::Args;
 use crate::commands::CommandId;
-use crate::compile::{Code, Node, Redirect, Simple};
+use crate::compile::{Assignment, Code, Node, Redirect, Simple};
 use crate::jobs::Job;
+use crate::traps::KEYBOARD;
+use crate::variables::{Attributes, ScopeKind};
 use crate::{Flow, Opt, Shell};
 use aish_sys::fd;
 use aish_sys::internal::InternalFd;
-use aish_sys::process::{self, Pid};
+use aish_sys::process::{self, Pid, Program};
+use aish_sys::signal::Signals;
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 use std::os::fd::{AsRawFd, RawFd};
 
 /// Descriptors to copy in a child, as `(from, to)`.
@@ -21,7 +25,12 @@ impl Shell {
     fn pure_command<'a>(&mut self, node: &'a Node) -> Option<&'a Simple> {
         let Code::Simple(simple) = node.code(self) else { return None };
         let unseen = self.may_isolate() && self.traps.debug.is_none();
-        (simple.pure && simple.assignments.is_empty() && unseen).then_some(simple)
+        let is_plain = |assignment: &Assignment| {
+            let attributes = self.variables[assignment.id].attributes;
+            !assignment.id.changes_more_than_itself()
+                && !attributes.has(Attributes::READONLY | Attributes::INDIRECT)
+        };
+        (simple.pure && unseen && simple.assignments.iter().all(is_plain)).then_some(simple)
     }
 
     fn means_program(&self, id: CommandId) -> bool {
@@ -30,37 +39,61 @@ impl Shell {
 
     /// Starts a program with no fork, if all that a subshell would do first can be done here.
     /// Whatever goes wrong is for a subshell to report, when it tries again.
-    pub(super) fn spawn_directly(&mut self, node: &Node, copies: Copies) -> Option<Pid> {
+    pub(super) fn spawn_directly(
+        &mut self,
+        node: &Node,
+        copies: Copies,
+        foreground: bool,
+    ) -> Option<Pid> {
         let simple = self.pure_command(node)?;
         if simple.name.is_some_and(|id| !self.means_program(id)) {
             return None;
         }
         let fields = self.silently(|shell| shell.expand_arguments(&simple.arguments)).ok()?;
-        let id = self.commands.intern(fields.first()?);
-        self.means_program(id).then(|| self.spawn_with(id, &fields, &simple.redirects, copies))?
+        let id =
+            Some(self.commands.intern(fields.first()?)).filter(|&id| self.means_program(id))?;
+        let options = self.options;
+        let pid = self.silently(|shell| {
+            let temporaries = shell.expand_temporaries(&simple.assignments).ok()?;
+            shell.variables.push_scope(ScopeKind::Temporary);
+            temporaries.into_iter().for_each(|(id, value)| shell.bind_temporary(id, value));
+            let pid = shell.spawn(id, &fields, &simple.redirects, copies, foreground);
+            shell.pop_scope();
+            pid
+        });
+        self.options = options;
+        pid
     }
 
     /// `None` unless the redirections are plain, and the program starts.
-    fn spawn_with(
+    fn spawn(
         &mut self,
         id: CommandId,
         fields: &Args,
         redirects: &[Redirect],
         mut copies: Copies,
+        foreground: bool,
     ) -> Option<Pid> {
-        let mut null = None;
+        let opened = OnceCell::new();
+        let null = || {
+            let open = || fd::open(b"/dev/null", libc::O_RDWR).and_then(InternalFd::adopt).ok();
+            opened.get_or_init(open).as_ref().map(InternalFd::as_raw_fd)
+        };
+        if !foreground {
+            self.watch_children();
+            if self.reads_inherited_input() {
+                copies.insert(0, (null()?, 0));
+            }
+        }
         for redirect in redirects {
             copies.push(match self.as_plain(redirect)? {
                 (Plain::Copy(from), to) => (from, to),
-                (Plain::Null, to) => {
-                    let open = || fd::open(b"/dev/null", libc::O_RDWR).and_then(InternalFd::adopt);
-                    null = null.or_else(|| open().ok());
-                    (null.as_ref()?.as_raw_fd(), to)
-                }
+                (Plain::Null, to) => (null()?, to),
             });
         }
-        let path = self.locate_for_subshell(id)?;
-        self.spawn(&path, fields, &copies).ok()
+        let (path, environment) = (self.locate_for_subshell(id)?, self.exported_strings());
+        let ignored = if foreground { Signals::NONE } else { KEYBOARD };
+        Program::new(&path, fields, &environment, true).spawn(&copies, ignored).ok()
     }
 
     /// Whether the command that is about to run ends a subshell that has no process, with no trap
@@ -81,7 +114,7 @@ impl Shell {
             return Ok(());
         };
         let copies = pipe.iter().map(|(_, writer)| (writer.as_raw_fd(), 1)).collect();
-        let Some(pid) = self.spawn_with(id, fields, redirects, copies) else { return Ok(()) };
+        let Some(pid) = self.spawn(id, fields, redirects, copies, true) else { return Ok(()) };
         let mut job = self.successor_job();
         job.add(pid);
         Err(self.hand_over(Successor { job, output: pipe.map(|(reader, _)| reader) }))

@@ -5,10 +5,10 @@ use crate::commands::{CommandId, is_directory};
 use crate::jobs::Job;
 use crate::variables::parse_decimal;
 use crate::{Flow, Opt, Shell, Status};
-use aish_sys::process::{self, Pid, Program, Strings};
+use aish_sys::process::{self, Program, Strings};
+use aish_sys::signal::Signals;
 use aish_sys::{Errno, fd};
 use bstr::ByteSlice;
-use std::os::fd::RawFd;
 
 /// The start of a file, to tell why it would not run.
 fn head_of(path: &[u8]) -> Vec<u8> {
@@ -38,20 +38,13 @@ impl Shell {
     }
 
     pub(crate) fn run_file(&mut self, path: &[u8], fields: &Args, last: bool) -> Flow<Status> {
-        match (!last && !self.jobs.controlled()).then(|| self.spawn(path, fields, &[])) {
+        // One that fails to start is left for `exec` to try, and explain.
+        let environment = self.exported_strings();
+        let spawn = || Program::new(path, fields, &environment, true).spawn(&[], Signals::NONE);
+        match (!last && !self.jobs.controlled()).then(spawn) {
             Some(Ok(pid)) => self.wait_for_process(pid),
             _ => self.fork_and_exec(path, fields, last),
         }
-    }
-
-    /// Starts a program without forking. One that fails is left for `exec` to try, and explain.
-    pub(super) fn spawn(
-        &mut self,
-        path: &[u8],
-        fields: &Args,
-        copies: &[(RawFd, RawFd)],
-    ) -> Result<Pid, Errno> {
-        Program::new(path, fields, &self.exported_strings(), true).spawn(copies)
     }
 
     fn fork_and_exec(&mut self, path: &[u8], fields: &Args, last: bool) -> Flow<Status> {

@@ -138,6 +138,13 @@ impl Shell {
         settle(self, result)
     }
 
+    /// `local -`
+    pub(crate) fn make_options_local(&mut self) {
+        if let Some(frame) = self.calls.frames.iter_mut().rfind(|frame| frame.function.is_some()) {
+            frame.options.get_or_insert(self.options);
+        }
+    }
+
     /// Ends the innermost frame, and gives back the positional parameters that it had of its own.
     #[inline]
     pub(crate) fn leave_frame(&mut self) -> Option<Positionals> {

@@ -90,19 +90,23 @@ impl Shell {
                 return Ok(true);
             }
             shell.trace_heading(node);
-            // A nameref is pointed at each word in turn.
-            let assigned = match shell.variables[id].attributes.has(Attributes::NAMEREF) {
-                true => shell.assign(&Place::whole(id), value, false),
-                false => shell.set(id, value),
-            };
-            match assigned {
-                Err(Unwind::Error(status)) if !shell.posix() => {
-                    shell.conclude(status.into()).map(|()| false)
-                }
-                Err(other) => Err(other),
-                Ok(()) => shell.run(body, false).map(|()| true),
-            }
+            Ok(shell.set_loop_variable(id, value)? && shell.run(body, false).map(|()| true)?)
         })
+    }
+
+    /// False if that failed, which ends the loop. A nameref is pointed at each word in turn.
+    #[inline]
+    pub(super) fn set_loop_variable(&mut self, id: VarId, value: Scalar) -> Flow<bool> {
+        let assigned = match self.variables[id].attributes.has(Attributes::NAMEREF) {
+            true => self.assign(&Place::whole(id), value, false),
+            false => self.set(id, value),
+        };
+        match assigned {
+            Err(Unwind::Error(status)) if !self.posix() => {
+                self.conclude(status.into()).map(|()| false)
+            }
+            other => other.map(|()| true),
+        }
     }
 
     pub(super) fn run_arithmetic_for(

@@ -31,9 +31,8 @@ impl Shell {
     ) -> Flow<Pid> {
         let copies: Copies =
             (0..).zip(ends).filter_map(|(to, from)| Some((from?.as_raw_fd(), to))).collect();
-        if foreground
-            && !job.has_own_group()
-            && let Some(pid) = self.spawn_directly(node, copies.clone())
+        if !job.has_own_group()
+            && let Some(pid) = self.spawn_directly(node, copies.clone(), foreground)
         {
             job.add(pid);
             return Ok(pid);
@@ -72,8 +71,12 @@ impl Shell {
         if self.ends_isolation(last) {
             (self.loop_depth, self.subshell_depth) = (0, self.subshell_depth + 1);
             let status = self.run(body, true).map_or_else(Unwind::status, |()| self.status);
-// If it forked, its EXIT trap must run within the redirections around it.
-return if self.is_isolated() { Err(Unwind::Exit(status as u8)) } else { self.exit(status) };
+            // If it forked, its EXIT trap must run within the redirections around it.
+            return if self.is_isolated() {
+                Err(Unwind::Exit(status as u8))
+            } else {
+                self.exit(status)
+            };
         }
         // What it leaves in the background must share one pipe with the rest of a substitution.
         if self.capturing {

@@ -33,7 +33,9 @@ impl Shell {
             if !reply.is_empty() {
                 let choice = integer(&reply)
                     .and_then(|number| choices.get((number as usize).wrapping_sub(1)));
-                shell.set(id, choice.cloned().unwrap_or_default().into())?;
+                if !shell.set_loop_variable(id, choice.cloned().unwrap_or_default().into())? {
+                    return Ok(false);
+                }
                 shell.run(&iteration.body, false)?;
                 show_menu = shell.text_of(VarId::REPLY).is_some_and(|reply| reply.is_empty());
             }

@@ -34,7 +34,7 @@ impl Shell {
         }
     }
 
-    pub(crate) fn expand_pieces_to_text(&mut self, pieces: &[Piece]) -> Flow<Vec<u8>> {
+    fn expand_pieces_to_text(&mut self, pieces: &[Piece]) -> Flow<Vec<u8>> {
         let mut text = Vec::with_capacity(32);
         self.expand_pieces(pieces, &mut text)?;
         Ok(text)
@@ -176,7 +176,7 @@ impl Shell {
         self.deeper(|shell| shell.expand_text(&word))
     }
 
-    fn expand_pieces(&mut self, pieces: &[Piece], sink: &mut impl Sink) -> Flow<()> {
+    pub(crate) fn expand_pieces(&mut self, pieces: &[Piece], sink: &mut impl Sink) -> Flow<()> {
         for piece in pieces {
             match piece {
                 Piece::Text(quoting, text) => sink.push(text, *quoting),

@@ -16,6 +16,27 @@ impl Shell {
         quoting: Quoting,
         sink: &mut dyn Sink,
     ) -> Flow<()> {
+        if subject.list().is_none() && self.view(subject).is_none() {
+            self.check_unset(subject)?;
+        }
+        let case = match letter {
+            b'U' => Some((LetterCase::Upper, true)),
+            b'u' => Some((LetterCase::Upper, false)),
+            b'L' => Some((LetterCase::Lower, true)),
+            _ => None,
+        };
+        if let Some(case) = case {
+            return self.change_case(subject, case, None, quoting, sink);
+        }
+        let results = self.transformed(subject, letter)?;
+        let joined = subject.list().unwrap_or(true);
+        self.push_list(results.iter(), joined, quoting, sink, |text, sink| {
+            sink.push(text, quoting)
+        });
+        Ok(())
+    }
+
+    fn transformed(&mut self, subject: &Subject, letter: u8) -> Flow<Vec<Vec<u8>>> {
         let utf8 = self.locale.is_utf8();
         let variable = match subject {
             Subject::Place(place) => Some(place.id),
@@ -23,19 +44,8 @@ impl Shell {
         };
         let whole_array =
             variable.filter(|&id| subject.list().is_some() && self.variables[id].value.is_array());
-        if subject.list().is_none() && self.view(subject).is_none() {
-            self.check_unset(subject)?;
-        }
-        let results = match (letter, whole_array) {
-            (b'U', _) => {
-                return self.change_case(subject, (LetterCase::Upper, true), None, quoting, sink);
-            }
-            (b'u', _) => {
-                return self.change_case(subject, (LetterCase::Upper, false), None, quoting, sink);
-            }
-            (b'L', _) => {
-                return self.change_case(subject, (LetterCase::Lower, true), None, quoting, sink);
-            }
+
+        Ok(match (letter, whole_array) {
             (b'E', _) => self.each_item(subject, |out, text| {
                 escape::decode(out, text, escape::Style::DollarQuote, utf8);
             }),
@@ -45,7 +55,12 @@ impl Shell {
             }
             (b'a', _) => {
                 let letters = variable.map(|id| self.variables[id].letters()).unwrap_or_default();
-                vec![letters; if subject.list().is_some() { self.count(subject) } else { 1 }]
+                let is_declared = variable.is_some_and(|id| !self.variables[id].has_value())
+                    && !letters.is_empty();
+                vec![
+                    letters;
+                    if subject.list().is_some() && !is_declared { self.count(subject) } else { 1 }
+                ]
             }
             (b'A', Some(id)) => {
                 let text = self.declaration_text(id, quote::double);
@@ -62,15 +77,7 @@ impl Shell {
                     .collect()
             }
             _ => self.each_item(subject, |out, text| quote::reusable(out, text, utf8)),
-        };
-        self.push_list(
-            results.iter(),
-            subject.list().unwrap_or(true),
-            quoting,
-            sink,
-            |text, sink| sink.push(text, quoting),
-        );
-        Ok(())
+        })
     }
 
     fn each_item(&self, subject: &Subject, write: impl Fn(&mut Vec<u8>, &[u8])) -> Vec<Vec<u8>> {

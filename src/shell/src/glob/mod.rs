@@ -41,7 +41,8 @@ fn walk(listings: &mut Listings, pattern: &[u8], options: &Options) -> Vec<Vec<u
         let walk = Walk { options, is_last: rest.is_empty() };
         if options.globstar && component == b"**" {
             if rest.first() != Some(&component) {
-                paths = walk.descend(listings, paths, after_wildcard, index > 0 || rest == [b""]);
+                let is_first = components[..index].iter().all(|&earlier| earlier == component);
+                paths = walk.descend(listings, paths, after_wildcard, !is_first || rest == [b""]);
             }
         } else if pattern::has_wildcards(component, options.flags.extglob) {
             paths = walk.match_entries(listings, &paths, &Pattern::new(component, options.flags));

@@ -100,7 +100,7 @@ impl Shell {
     }
 
     /// bash lets a background command keep a standard input that the script itself supplied.
-    fn reads_inherited_input(&self) -> bool {
+    pub(crate) fn reads_inherited_input(&self) -> bool {
         self.posix() || !self.input_redirected
     }
 

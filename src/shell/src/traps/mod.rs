@@ -21,7 +21,8 @@ const FATAL: Signals = Signals::of(&[
 /// Caught and not ignored, so that programs start with the default.
 const INTERACTIVE: Signals = Signals::of(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH, SIGCHLD]);
 const STOPS: Signals = Signals::of(&[SIGTSTP, SIGTTIN, SIGTTOU]);
-const KEYBOARD: Signals = Signals::of(&[SIGINT, SIGQUIT]);
+/// A background command without job control ignores these.
+pub(crate) const KEYBOARD: Signals = Signals::of(&[SIGINT, SIGQUIT]);
 
 /// In the order that `trap` lists them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

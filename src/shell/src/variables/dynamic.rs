@@ -63,6 +63,12 @@ impl Shell {
             let variable = self.variables.edit_cache(id);
             let attributes = match id {
                 VarId::HOSTNAME | VarId::SHELL if !variable.value.is_unset() => continue,
+                VarId::SECONDS
+                    if let Some(start) = variable.value.first().and_then(Scalar::integer) =>
+                {
+                    self.generators.seconds_origin = self.generators.started.wrapping_sub(start);
+                    Attributes::INTEGER
+                }
                 VarId::UID | VarId::EUID => Attributes::READONLY | Attributes::INTEGER,
                 VarId::SHELLOPTS | VarId::BASHOPTS | VarId::BASH_VERSINFO => Attributes::READONLY,
                 VarId::RANDOM
@@ -132,7 +138,6 @@ impl Shell {
     }
 
     fn changing_value(&mut self, id: VarId) -> Option<Value> {
-        let joined = |names: Vec<&str>| Value::from(&*names.join(":"));
         Some(match id {
             VarId::UNDERSCORE => self.last_argument.clone().into(),
             VarId::RANDOM => i64::from(self.generators.random()).into(),
@@ -172,20 +177,8 @@ impl Shell {
             VarId::PIPESTATUS => {
                 Value::list(self.pipe_statuses.iter().map(|&status| i64::from(status)))
             }
-            VarId::SHELLOPTS => joined(
-                SET_OPTIONS
-                    .iter()
-                    .filter(|option| self.option(option.0))
-                    .map(|option| option.1)
-                    .collect(),
-            ),
-            VarId::BASHOPTS => joined(
-                SHOPT_OPTIONS
-                    .iter()
-                    .filter(|option| self.option(option.0))
-                    .map(|option| option.1)
-                    .collect(),
-            ),
+            VarId::SHELLOPTS => self.options_on(SET_OPTIONS.iter().map(|entry| (entry.0, entry.1))),
+            VarId::BASHOPTS => self.options_on(SHOPT_OPTIONS.iter().copied()),
             VarId::DIRSTACK => Value::list(self.directories()),
             VarId::BASH_ALIASES => {
                 table(self.aliases.iter().map(|(name, value)| (&name[..], &value[..])))
@@ -195,6 +188,10 @@ impl Shell {
             }
             _ => return None,
         })
+    }
+
+    fn options_on(&self, known: impl Iterator<Item = (Opt, &'static str)>) -> Value {
+        bstr::join(":", known.filter(|entry| self.option(entry.0)).map(|entry| entry.1)).into()
     }
 
     /// Each frame's arguments, innermost first. Without `extdebug` only the script's are given.

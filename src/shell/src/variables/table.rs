@@ -2,7 +2,7 @@
 
 use super::measure::Measure;
 use super::scopes::Scope;
-use super::{Attributes, Value, VarId, known};
+use super::{Attributes, Scalar, Value, VarId, known};
 use aish_sys::process::Strings;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -38,6 +38,8 @@ pub struct Variables {
     /// Entries of the inherited environment that are not variables, to be passed on as they are.
     pub(super) foreign: Vec<Vec<u8>>,
     pub(super) measures: FxHashMap<VarId, Measure>,
+    /// What a lent variable held before it was changed.
+    displaced: Option<Scalar>,
 }
 
 impl Default for Variables {
@@ -54,6 +56,7 @@ impl Default for Variables {
             environment: None,
             foreign: Vec::new(),
             measures: FxHashMap::default(),
+            displaced: None,
         };
         for name in known::NAMES.as_bytes().split(|&byte| byte == b' ') {
             variables.intern(name);
@@ -119,9 +122,41 @@ impl Variables {
         }
         self.note_change(id);
         let variable = &mut self.slots[id.0 as usize];
-        variable.attributes.remove(Attributes::MEASURED);
+        if variable.attributes.has(Attributes::LENT) {
+            self.displaced = variable.value.first().cloned();
+        }
+        variable.attributes.remove(Attributes::MEASURED | Attributes::LENT);
         variable.cursor = 0;
         variable
+    }
+
+    /// Its text, if appending to that is the same as assigning the two joined.
+    #[inline]
+    pub(crate) fn appendable(&self, id: VarId) -> Option<&[u8]> {
+        let tolerated = Attributes::DECLARED | Attributes::MEASURED | Attributes::EXPORTED;
+        match &self[id].value {
+            Value::Scalar(Scalar::Text(text))
+                if self[id].attributes.without(tolerated) == Attributes::NONE =>
+            {
+                Some(text)
+            }
+            _ => None,
+        }
+    }
+
+    /// Until `end_loan`, which takes what this gives, a change keeps the value from before it.
+    #[inline]
+    pub(crate) fn lend(&mut self, id: VarId) -> Option<Scalar> {
+        self.edit_cache(id).attributes.add(Attributes::LENT);
+        self.displaced.take()
+    }
+
+    /// The value that was lent, if the variable has been changed since.
+    #[inline]
+    pub(crate) fn end_loan(&mut self, id: VarId, outer: Option<Scalar>) -> Option<Scalar> {
+        let is_unchanged = self[id].attributes.has(Attributes::LENT);
+        self.edit_cache(id).attributes.remove(Attributes::LENT);
+        std::mem::replace(&mut self.displaced, outer).filter(|_| !is_unchanged)
     }
 
     /// The variable, for a change that no script can observe.

@@ -48,13 +48,7 @@ pub(super) fn declare(
         shell.need_own_process()?;
     }
     if text == b"-" && request.command == Command::Local {
-        let options = shell.options;
-        shell
-            .calls
-            .frames
-            .iter_mut()
-            .rfind(|frame| frame.function.is_some())
-            .map(|frame| frame.options.get_or_insert(options));
+        shell.make_options_local();
         return Ok(());
     }
     let operand = split(text).filter(|operand| request.declares() || operand.subscript.is_none());

@@ -1,4 +1,6 @@
-//! Evaluating arithmetic: 64-bit integers that wrap.
+//! Evaluating arithmetic.
+
+mod operators;
 
 use crate::cache::TextCache;
 use crate::compile::Arithmetic;
@@ -153,33 +155,8 @@ impl Shell {
 
     #[inline(always)]
     fn operate(&mut self, operator: Binary, left: i64, right: i64, context: &Context) -> Flow<i64> {
-        Ok(match operator {
-            Binary::Add => left.wrapping_add(right),
-            Binary::Subtract => left.wrapping_sub(right),
-            Binary::Multiply => left.wrapping_mul(right),
-            Binary::Divide | Binary::Remainder if right == 0 => {
-                return Err(self.arithmetic_error("division by 0", context));
-            }
-            Binary::Divide => left.wrapping_div(right),
-            Binary::Remainder => left.wrapping_rem(right),
-            Binary::Power if right < 0 => {
-                return Err(self.arithmetic_error("exponent less than 0", context));
-            }
-            Binary::Power => power(left, right),
-            Binary::ShiftLeft => left.wrapping_shl(right as u32),
-            Binary::ShiftRight => left.wrapping_shr(right as u32),
-            Binary::BitAnd => left & right,
-            Binary::BitOr => left | right,
-            Binary::BitXor => left ^ right,
-            Binary::Equal => (left == right).into(),
-            Binary::NotEqual => (left != right).into(),
-            Binary::Less => (left < right).into(),
-            Binary::LessOrEqual => (left <= right).into(),
-            Binary::Greater => (left > right).into(),
-            Binary::GreaterOrEqual => (left >= right).into(),
-            Binary::And | Binary::Or => (right != 0).into(),
-            Binary::Comma => right,
-        })
+        operators::apply(operator, left, right)
+            .map_err(|problem| self.arithmetic_error(problem, context))
     }
 
     #[cold]
@@ -275,17 +252,6 @@ impl Shell {
             }
         }
     }
-}
-
-fn power(mut base: i64, mut exponent: i64) -> i64 {
-    let mut result = 1i64;
-    while exponent > 0 {
-        if exponent & 1 == 1 {
-            result = result.wrapping_mul(base);
-        }
-        (base, exponent) = (base.wrapping_mul(base), exponent >> 1);
-    }
-    result
 }
 
 /// Puts values in place of holes. Those in subscripts are quoted, as subscripts are expanded again.
