@@ -48,6 +48,8 @@ impl Pattern {
         {
             return Pattern::of_segments(text.split(|&byte| byte == b'*').map(Segment::literal));
         }
+        // As in bash, a pattern with stray bytes matches bytes, since those can be part of a character.
+        let flags = Flags { utf8: flags.utf8 && str::from_utf8(text).is_ok(), ..flags };
         let nodes = parse::parse(text, flags);
         if nodes.iter().any(|node| matches!(node, Node::Group(..))) {
             return Pattern(Form::Extended(Rc::new(Automaton::new(nodes.into_vec(), flags.utf8))));

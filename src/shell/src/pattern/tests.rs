@@ -27,6 +27,13 @@ fn brackets() {
 }
 
 #[test]
+fn a_pattern_with_stray_bytes_matches_bytes_from_either_end() {
+    let (pattern, text) = (Pattern::new(b"*?*\xa9\xa9", FLAGS), b"\xc3\xa9\xa9");
+    assert!(pattern.matches(text));
+    assert_eq!((pattern.prefix(text, true), pattern.suffix(text, true)), (Some(3), Some(0)));
+}
+
+#[test]
 fn case_can_be_ignored() {
     let pattern = Pattern::new("é[a-c]X*".as_bytes(), Flags { ignore_case: true, ..FLAGS });
     assert!(pattern.matches("ÉBxy".as_bytes()) && !pattern.matches("ÉDx".as_bytes()));
