@@ -114,6 +114,10 @@ fn files_that_run_later_are_asked_about_even_in_yolo() {
     }
     machine.ask("yolo", [run("touch a; git add a; git commit -qm first")]);
     assert_has(&machine.sh("git log --oneline; git fsck"), "first");
+    // This writes .git/config again, as it was.
+    machine.sh("git branch spare");
+    machine.ask("yolo", [run("git branch -d spare")]);
+    assert_eq!(machine.sh("git branch --list spare"), "");
 }
 
 #[test]

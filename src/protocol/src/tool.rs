@@ -72,6 +72,9 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
+    /// The remark for an edit that matched nothing, which `sed -i` reports as a success.
+    pub const UNALTERED: &str = "The files' contents are as they were.";
+
     pub fn succeeded(output: impl Into<String>) -> Self {
         ToolResult { outcome: Outcome::Succeeded, output: output.into(), remark: String::new() }
     }

@@ -24,6 +24,7 @@ impl Errand<'_, '_> {
         }
         let history = History::in_home(self.turn.home.clone().map_err(ToolResult::failed)?.root());
         let review = Review::of(&changes, &self.turn.sandbox.places().homes);
+        done.remarks.extend(review.alters_nothing().then(|| ToolResult::UNALTERED.into()));
         let (summary, can_undo) = (review.summary(), history.can_keep(&changes));
         if self.turn.mode == Mode::Yolo && review.flagged.is_empty() && can_undo {
             show::say(&format!("  {summary}"));

@@ -9,6 +9,8 @@ use similar::{ChangeTag, TextDiff};
 use std::path::Path;
 use std::time::Duration;
 
+const SAME_CONTENT: &str = "same content";
+
 /// A bigger file is described, not compared.
 const LARGEST_TEXT: u64 = 4 << 20;
 
@@ -56,6 +58,11 @@ impl Review<'_> {
         Some((count(ChangeTag::Insert), count(ChangeTag::Delete)))
     }
 
+    /// Whether a file has only been written again, as `git branch -d` does to `.git/config`.
+    pub(super) fn is_rewritten_alike(&self, change: &Change) -> bool {
+        self.notes(change, self.texts(change).as_ref()) == [SAME_CONTENT]
+    }
+
     fn texts(&self, change: &Change) -> Option<[String; 2]> {
         let text = |node: &Option<Node>, folder: &Path| match node {
             Some(node) if node.bytes() > LARGEST_TEXT => None,
@@ -96,7 +103,7 @@ impl Review<'_> {
             && verb(change) == "changed"
             && texts.is_some_and(|[old, new]| old == new)
         {
-            notes.push("same content".into());
+            notes.push(SAME_CONTENT.into());
         }
         notes
     }

@@ -5,7 +5,7 @@ mod flags;
 mod summary;
 
 use crate::show::{self, Paint};
-use aish_sandbox::{Change, Changes};
+use aish_sandbox::{Change, Changes, Node};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -35,13 +35,24 @@ impl<'a> Review<'a> {
             Some(&to) => Item::Renamed { from: change, to: &changes.list[to] },
             None => Item::Other(change),
         };
-        let flagged =
-            changes.list.iter().filter(|change| flags::runs_later(change, changes.root(), homes));
-        Review {
-            changes,
-            items: others.map(item).collect(),
-            flagged: flagged.map(|change| &*change.path).collect(),
-        }
+        let mut review = Review { changes, items: others.map(item).collect(), flagged: Vec::new() };
+        let is_flagged = |change: &&Change| {
+            flags::runs_later(change, changes.root(), homes) && !review.is_rewritten_alike(change)
+        };
+        review.flagged =
+            changes.list.iter().filter(is_flagged).map(|change| &*change.path).collect();
+        review
+    }
+
+    /// Whether files were written, and none differs from what it was.
+    pub fn alters_nothing(&self) -> bool {
+        let is_folder = |change: &&Change| {
+            [&change.before, &change.after]
+                .iter()
+                .all(|node| node.as_ref().is_some_and(Node::is_folder))
+        };
+        let mut files = self.changes.list.iter().filter(|change| !is_folder(change)).peekable();
+        files.peek().is_some() && files.all(|change| self.is_rewritten_alike(change))
     }
 
     /// The summary, the beginning of the diff, and the flagged files.
