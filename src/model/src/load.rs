@@ -34,7 +34,8 @@ pub fn quantise(source: &Path, target: &Path) -> Result<()> {
 }
 
 fn open(loader: &dyn Loader, quantisation: Option<IsqType>) -> Result<SharedPipeline> {
-    let device = mistralrs::best_device(false)?;
+    // A build for a GPU must still work where there is none.
+    let device = mistralrs::best_device(false).unwrap_or(candle_core::Device::Cpu);
     // Half floats are converted one at a time on a CPU, which is slower than reading twice as much.
     let dtype = if device.is_cpu() { ModelDType::F32 } else { ModelDType::Auto };
     let silent = true;
