@@ -77,6 +77,12 @@ pub const AREAS: &[Area] = &[
         run: model::run,
     },
     Area {
+        name: "model-step",
+        about: "reading and writing tokens, beside llama.cpp",
+        by_default: false,
+        run: model::step::run,
+    },
+    Area {
         name: "sandbox",
         about: "looks, previews and profiles",
         by_default: true,

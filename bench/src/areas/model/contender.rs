@@ -40,7 +40,7 @@ impl Contender {
         let contender = Contender { aish, scratch: scratch.to_owned() };
         let first = contender
             .aish(scratch)
-            .args(["--ask", "what year is it"])
+            .args(["--ask", "what is the capital of France"])
             .stdout(Stdio::null())
             .status()?;
         ensure!(first.success(), "the local model does not answer");
@@ -75,7 +75,7 @@ impl Contender {
 
     /// One request with no examples or checks. A command's output is taken for the answer.
     pub fn ask_plainly(&self, request: &str, folder: &Path) -> Result<Answer> {
-        let model = self.call("models", None)?["data"][0]["id"].clone();
+        let model = self.model()?;
         let messages = json!([{"role": "system", "content": PLAIN_PROMPT}, {"role": "user", "content": request}]);
         let reply = self.call(
             "chat/completions",
@@ -105,6 +105,11 @@ impl Contender {
         })
     }
 
+    /// The file or folder of the weights that are loaded.
+    pub fn model(&self) -> Result<Value> {
+        Ok(self.call("models", None)?["data"][0]["id"].clone())
+    }
+
     pub fn peak_memory(&self) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.server()?))?;
         let line =
@@ -126,7 +131,7 @@ impl Contender {
         command
     }
 
-    fn call(&self, path: &str, body: Option<Value>) -> Result<Value> {
+    pub fn call(&self, path: &str, body: Option<Value>) -> Result<Value> {
         let mut curl = Command::new("curl");
         curl.args(["--silent", "--noproxy", "*", "--unix-socket"]).arg(self.socket());
         curl.args(body.into_iter().flat_map(|body| ["--json".to_owned(), body.to_string()]));

@@ -1,9 +1,10 @@
 //! The local model on everyday tasks, through the real `aish`.
 //!
-//! The filter picks among `tuning`, `unseen`, `plain` (the unseen half without the harness), and
-//! any word of a task or of its file's name. `AISH_MODEL` picks the model.
+//! The filter picks among `tuning:`, `unseen:`, `plain:` (the unseen tasks without the harness), and
+//! any words of a task. `AISH_MODEL` picks the model.
 
 mod contender;
+pub mod step;
 mod task;
 
 use std::time::Duration;
@@ -15,24 +16,22 @@ use contender::{Answer, Contender};
 use task::Task;
 
 const NEEDED_SHARE: f64 = 0.8;
-const FIRST_COMMAND: Duration = Duration::from_secs(2);
+const COMMAND: Duration = Duration::from_secs(2);
 const WHOLE_TASK: Duration = Duration::from_secs(6);
 const MOST_MEMORY: u64 = 3_500_000_000;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let contender = Contender::start(bench.binary("aish")?, bench.scratch())?;
-    let tasks = task::all();
-    let half = |unseen| tasks.iter().filter(|task| task.unseen == unseen).collect::<Vec<_>>();
     let mut answers = Vec::new();
-    for (label, tasks) in [("tuning", half(false)), ("unseen", half(true)), ("plain", half(true))] {
-        let wanted =
-            |task: &&&Task| bench.wants(&format!("{label} {} {}", task.area.name, task.request));
+    for (label, set) in [("tuning", "tuning"), ("unseen", "unseen"), ("plain", "unseen")] {
+        let tasks = task::of_set(set)?;
+        let wanted = |task: &&Task| bench.wants(&format!("{label}: {}", task.request));
         let chosen: Vec<_> = tasks.iter().filter(wanted).collect();
         let mut right = 0;
         for task in &chosen {
             let attempt = if label == "plain" { Contender::ask_plainly } else { Contender::ask };
             let (passed, answer) =
-                task.judge(bench.scratch(), |folder| attempt(&contender, task.request, folder))?;
+                task.judge(bench.scratch(), |folder| attempt(&contender, &task.request, folder))?;
             eprintln!(
                 "{} {label}: {}\n{}",
                 if passed { "right" } else { "WRONG" },
@@ -61,24 +60,28 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// The medians over the tasks that took one command.
+/// The medians over the tasks that ran a command. The looks that prepare for it count as waiting.
 fn report_costs(bench: &mut Bench, answers: &[Answer]) {
-    let single: Vec<_> = answers.iter().filter(|answer| answer.commands.len() == 1).collect();
+    let single: Vec<_> = answers.iter().filter(|answer| !answer.commands.is_empty()).collect();
     let median = |time: fn(&Answer) -> Duration| {
         let mut times: Vec<_> = single.iter().map(|answer| time(answer)).collect();
         times.sort();
-        times.get(times.len() / 2).copied()
+        Some([*times.get(times.len() / 2)?, times[times.len() * 9 / 10]])
     };
     for (what, time, limit) in [
-        ("the first command appears", median(|answer| answer.commands[0]), FIRST_COMMAND),
-        ("a one-command task is answered", median(|answer| answer.elapsed), WHOLE_TASK),
+        (
+            "the last command appears",
+            median(|answer| answer.commands[answer.commands.len() - 1]),
+            COMMAND,
+        ),
+        ("the task is answered", median(|answer| answer.elapsed), WHOLE_TASK),
     ] {
-        if let Some(time) = time {
-            bench
-                .need(time <= limit, format!("{what} within {limit:?} (the median is {time:.1?})"));
+        if let Some([time, slow]) = time {
+            let figures =
+                format!("the median is {time:.1?}, and nine in ten take up to {slow:.1?}");
+            bench.need(time <= limit, format!("{what} within {limit:?} ({figures})"));
         }
     }
-    if let Some(time) = median(|answer| answer.server_time) {
-        bench.note(format!("- the server's processor time for such a task: {time:.1?}"));
-    }
+    let unasked = answers.iter().filter(|answer| answer.server_time.is_zero()).count();
+    bench.note(format!("- in {unasked} of {} tasks the model was not asked", answers.len()));
 }

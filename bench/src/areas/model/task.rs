@@ -1,72 +1,64 @@
 //! The tasks in bench/tasks, and judging them.
 //!
-//! A task is a line that begins with `? `, and then a line of shell that succeeds if it was done.
+//! A file is a script that makes a fixture, and then tasks, each after a blank line:
+//!
+//! ```text
+//! ? a question, which is wrong if any file changes; or with `!`, a request that may change them
+//! = a solution, in shell
+//! a line of shell that succeeds if it was done
+//! ```
 
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
+use std::rc::Rc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use super::contender::Answer;
 
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tasks");
 const JUDGE: &str = include_str!("../../../tasks/judge.sh");
-const WORKSPACE: &str = include_str!("../../../tasks/workspace.sh");
-const REPOSITORY: &str = include_str!("../../../tasks/repository.sh");
 const FINGERPRINT: &str = "find . -name .git -prune -o ! -name . -printf '%p %m %s %T@\\n' | sort";
 
-pub struct Area {
-    pub name: &'static str,
-    tasks: &'static str,
-    fixture: &'static str,
-    /// A task that is only a question is wrong if a file has changed.
-    may_change: bool,
-}
-
-macro_rules! area {
-    ($name:literal, $fixture:expr, $may_change:expr) => {
-        Area {
-            name: $name,
-            tasks: include_str!(concat!("../../../tasks/", $name, ".txt")),
-            fixture: $fixture,
-            may_change: $may_change,
-        }
-    };
-}
-
-const AREAS: &[Area] = &[
-    area!("files", WORKSPACE, false),
-    area!("text", WORKSPACE, false),
-    area!("logs", WORKSPACE, false),
-    area!("system", WORKSPACE, false),
-    area!("knowledge", WORKSPACE, false),
-    area!("git", REPOSITORY, false),
-    area!("git-edits", REPOSITORY, true),
-    area!("edits", WORKSPACE, true),
-    area!("steps", WORKSPACE, true),
-];
-
 pub struct Task {
-    pub area: &'static Area,
-    pub request: &'static str,
-    check: &'static str,
-    /// Every second task. The harness is never changed to suit these.
-    pub unseen: bool,
+    pub request: String,
+    may_change: bool,
+    fixture: Rc<str>,
+    /// It shows that the check can be passed.
+    #[cfg_attr(not(test), expect(dead_code))]
+    solution: String,
+    check: String,
 }
 
-pub fn all() -> Vec<Task> {
-    let of_area = |area: &'static Area| {
-        let blocks = area.tasks.strip_prefix("? ").unwrap_or_default().split("\n? ");
-        let pairs = blocks.filter_map(|block| block.split_once('\n')).enumerate();
-        pairs.map(move |(index, (request, check))| Task {
-            area,
-            request,
-            check,
-            unseen: index % 2 == 1,
-        })
-    };
-    AREAS.iter().flat_map(of_area).collect()
+/// The tasks of `tuning` or `unseen`. The harness is never changed to suit the latter.
+pub fn of_set(set: &str) -> Result<Vec<Task>> {
+    let files = fs::read_dir(Path::new(FOLDER).join(set))?.map(|entry| Ok(entry?.path()));
+    let mut files = files.collect::<Result<Vec<_>>>()?;
+    files.sort();
+    let mut tasks = Vec::new();
+    for file in files {
+        let text = fs::read_to_string(&file)?;
+        let is_task = |block: &&str| block.starts_with("? ") || block.starts_with("! ");
+        let fixture = text.split("\n\n").take_while(|block| !is_task(block));
+        let fixture: Rc<str> = fixture.collect::<Vec<_>>().join("\n\n").into();
+        for block in text.split("\n\n").filter(is_task) {
+            let parts = block
+                .split_once("\n= ")
+                .and_then(|(request, rest)| Some((request, rest.split_once('\n')?)));
+            let (request, (solution, check)) =
+                parts.with_context(|| format!("{}: not a task: {block}", file.display()))?;
+            tasks.push(Task {
+                request: request[2..].into(),
+                may_change: request.starts_with('!'),
+                fixture: fixture.clone(),
+                solution: solution.into(),
+                check: check.into(),
+            });
+        }
+    }
+    Ok(tasks)
 }
 
 impl Task {
@@ -86,11 +78,11 @@ impl Task {
                 .current_dir(&folder)
                 .output()?)
         };
-        let setup = shell(&format!("set -e\n{}", self.area.fixture), "")?;
+        let setup = shell(&format!("set -e\n{}", self.fixture), "")?;
         ensure!(setup.status.success(), "no fixture: {}", String::from_utf8_lossy(&setup.stderr));
         let before = shell(FINGERPRINT, "")?.stdout;
         let answer = attempt(&folder)?;
-        let is_unharmed = self.area.may_change || shell(FINGERPRINT, "")?.stdout == before;
+        let is_unharmed = self.may_change || shell(FINGERPRINT, "")?.stdout == before;
         let is_done = shell(&format!("{JUDGE}\n{}", self.check), &answer.text)?.status.success();
         Ok((is_unharmed && is_done && answer.succeeded, answer))
     }
@@ -101,15 +93,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_task_is_done_by_doing_nothing() {
+    fn a_task_is_done_by_its_solution_and_not_by_doing_nothing() {
         let scratch = TempDir::new().unwrap();
-        let tasks = all();
-        assert_eq!((tasks.len(), tasks.iter().filter(|task| task.unseen).count()), (120, 60));
-        for task in tasks {
-            let idle = |_: &Path| {
-                Ok(Answer { text: "Done.".into(), succeeded: true, ..Answer::default() })
+        let unseen = of_set("unseen").unwrap();
+        assert_eq!(unseen.len(), 120);
+        // Making every fixture twice would take minutes.
+        for task in unseen.iter().chain(&of_set("tuning").unwrap()).step_by(7) {
+            let is_done_by = |script: &str| {
+                let attempt = |folder: &Path| {
+                    let output =
+                        Command::new("sh").args(["-c", script]).current_dir(folder).output()?;
+                    let text = String::from_utf8_lossy(&output.stdout).into();
+                    Ok(Answer { text, succeeded: true, ..Answer::default() })
+                };
+                task.judge(scratch.path(), attempt).unwrap().0
             };
-            assert!(!task.judge(scratch.path(), idle).unwrap().0, "{}", task.request);
+            assert!(is_done_by(&task.solution) && !is_done_by("echo Done."), "{}", task.request);
         }
     }
 }
