@@ -62,24 +62,41 @@ fn a_draft_that_fails_its_checks_is_never_proposed() {
     install.write("a.txt", "text");
     let question = "what rhymes best with Zebra_9 given a.txt and b.txt and c.txt and d.txt";
     let names = "a.txt b.txt c.txt d.txt";
-    let drafts = [format!("rm {names}"), format!("no-such-program {names}"), "cat a.txt".into()];
-    let (said, requests) = ask(&install, "yolo", question, &drafts.each_ref().map(String::as_str));
-    assert!(
-        !said.succeeded && said.answer.contains("could not work out a command"),
-        "{}",
-        said.answer
-    );
-    assert!(
-        !said.rest.contains('⚙') && requests.iter().all(|request| request["grammar"].is_string())
-    );
+    for draft in [format!("rm {names}"), format!("no-such-program {names}"), "cat a.txt".into()] {
+        let (said, requests) = ask(&install, "yolo", question, &[&draft]);
+        assert!(
+            !said.succeeded && said.answer.contains("could not work out a command"),
+            "{}",
+            said.answer
+        );
+        assert!(requests[0]["grammar"].is_string() && install.path("work/a.txt").exists());
+    }
 }
 
 #[test]
 fn an_error_gets_one_repair_and_is_then_reported() {
     let install = Install::new();
-    let (said, _) = ask(&install, "yolo", "delete gone.txt", &["rm ./gone.txt", "rm -f gone.txt"]);
-    assert_eq!(said.rest.matches('⚙').count(), 2, "{}", said.rest);
+    let drafts = ["wc -L gone.txt", "wc -L ./gone.txt", "echo gone.txt"];
+    let (said, requests) = ask(&install, "yolo", "how wide is gone.txt", &drafts);
+    assert_eq!((said.rest.matches("⚙ wc").count(), requests.len()), (2, 2), "{}", said.rest);
     assert!(!said.succeeded && said.answer.contains("No such file"), "{}", said.answer);
+    assert!(requests[1].to_string().contains("No such file"));
+}
+
+#[test]
+fn a_change_to_a_missing_file_is_not_hushed_up() {
+    let (said, _) =
+        ask(&Install::new(), "yolo", "delete gone.txt", &["rm gone.txt", "rm -f gone.txt"]);
+    assert!(!said.succeeded && said.answer.contains("No such file"), "{}", said.answer);
+}
+
+#[test]
+fn an_edit_that_matches_nothing_is_not_called_done() {
+    let install = Install::new();
+    install.write("a.txt", "text\n");
+    let drafts = ["sed -i s/x1/y/ a.txt", "sed -i s/x2/y/ a.txt"];
+    let (said, _) = ask(&install, "yolo", "fix the grammar of a.txt", &drafts);
+    assert!(!said.succeeded && said.answer.contains("changed nothing"), "{}", said.answer);
 }
 
 #[test]

@@ -142,6 +142,8 @@ impl Daemon {
         command
             .env("MALLOC_MMAP_THRESHOLD_", "2000000")
             .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+        // candle's threads wait by spinning, while those for attention need the same cores.
+        command.env("CANDLE_BARRIER_POOL_SPIN_LIMIT", "1000");
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
         aish_sys::daemon::detach(command.as_std_mut());
         command.spawn().map_err(at(&program))

@@ -1,42 +1,46 @@
 //! The few tools, other than commands, that a request can name plainly enough for no model to be asked.
 
+use super::converse;
+use super::english::{Sentence, parts};
 use super::session::Session;
 use super::turn::Turn;
-use super::wording::{self, after_opening, mentions};
-use super::{converse, terms};
 use crate::Result;
 use crate::conversation::{Call, Message, Prompt, Reply};
 use aish_protocol::Outcome;
 use serde_json::{Value, json};
 
 const REMEMBER: &str = "remember";
-const SEARCHING: &[&str] =
-    &["search the web for ", "search online for ", "look up online ", "google "];
+const SEARCHING: &str = "search the web for|search online for|look up online|google";
 
 /// The call that the request asks for, if its tool is on offer.
-pub fn call(prompt: &Prompt, turn: &Turn) -> Option<Call> {
-    let (name, arguments) = wanted(wording::without_courtesy(&turn.question.text))?;
+pub fn call(prompt: &Prompt, request: &Sentence) -> Option<Call> {
+    let (name, arguments) = wanted(request)?;
     let call = Call { name: name.into(), arguments: arguments.to_string(), ..Call::default() };
     prompt.tools.iter().any(|tool| tool.name == name).then_some(call)
 }
 
-fn wanted(request: &str) -> Option<(&'static str, Value)> {
-    if let Some(fact) = after_opening(request, &["remember that ", "remember: ", "remember "]) {
-        let name: Vec<_> = terms::plain(fact).into_iter().take(5).collect();
-        return Some((REMEMBER, json!({"name": name.join("-"), "fact": fact})));
+fn wanted(request: &Sentence) -> Option<(&'static str, Value)> {
+    let after = |cues| {
+        let verb = request.order(cues).filter(|verb| verb.start <= 2)?;
+        Some(&request.text[request.words.get(verb.end)?.place.start..])
+    };
+    if let Some(fact) = after("remember that|remember") {
+        let topics = request.topics();
+        let name: Vec<_> = topics.iter().flat_map(|word| parts(&word.text)).take(5).collect();
+        return Some((REMEMBER, json!({"name": name.join("-").to_lowercase(), "fact": fact})));
     }
-    if let Some(query) = after_opening(request, SEARCHING) {
+    if let Some(query) = after(SEARCHING) {
         return Some(("web_search", json!({"query": query})));
     }
-    let only_reads =
-        wording::is_question(request) || mentions(request, "summarise summarize read explain");
-    let words = wording::words(request);
-    let url = words.iter().find(|word| word.starts_with("https://") || word.starts_with("http://"));
-    let pdf = words.iter().find(|word| {
-        word.ends_with(".pdf") && mentions(request, "summarise summarize read about say")
-    });
-    let url = url.filter(|_| only_reads).map(|url| ("read_url", json!({"url": url})));
-    url.or_else(|| pdf.map(|path| ("read_pdf", json!({"path": path}))))
+    let mut texts = request.words.iter().map(|word| &word.text);
+    let only_reads = request.has("explain|read|about|say") && !request.wants_change();
+    let url =
+        texts.clone().find(|text| text.starts_with("https://") || text.starts_with("http://"));
+    let url = url
+        .filter(|_| only_reads || request.is_question() && !request.has("file|count|where|link"));
+    let pdf = texts.find(|text| text.ends_with(".pdf") && only_reads);
+    url.map(|url| ("read_url", json!({"url": url})))
+        .or_else(|| pdf.map(|path| ("read_pdf", json!({"path": path}))))
 }
 
 /// Makes the call, or reports what came of it.

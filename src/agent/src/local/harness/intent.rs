@@ -1,102 +1,99 @@
 //! Whether a request calls for a command or for words.
 
-use super::meaning::Encoder;
-use super::plan::Step;
-use super::turn::Turn;
-use super::wording::{self, Kind, mentions, opens_with};
-use super::{hints, retrieve, terms};
+use super::english::Sentence;
+use super::recipes;
+use super::scene::{Entry, Mention, Needle, Scene};
 
-/// A longer request is a text to discuss, not an order that one command could carry out.
-const LONGEST_ORDER: usize = 1000;
-/// A request that names nothing here is about the world, unless an example is this much like it.
-const ALIKE: f32 = 0.5;
-const ALIKE_ORDER: f32 = 0.4;
-const ALIKE_DESPITE_MEMORY: f32 = 0.75;
+/// The share of a question's topics that one file must have to make it local, and the share where
+/// it is worded like a question about events.
+const FOUND_SHARE: f32 = 0.7;
+const FOUND_SHARE_OF_EVENT: f32 = 0.3;
 
-const THIS_REPOSITORY: &str =
-    "git tree staged uncommitted untracked tag origin remote stash contributor";
-const THIS_MACHINE: &str = "here my am current currently installed running file files folder directory directories \
-    subdirectories project codebase repo repository commit branch disk machine logs";
-const CONCEPTUAL_OPENINGS: &[&str] = &[
-    "what is a ",
-    "what is an ",
-    "what's a ",
-    "what's an ",
-    "what is the difference",
-    "what's the difference",
-    "how do i ",
-    "how can i ",
-    "how to ",
-    "how does ",
-    "how would ",
-    "what command",
-    "which command",
-    "who are you",
-    "what can you",
-];
-
-pub async fn wants_words(turn: &Turn<'_>, encoder: &mut Encoder<'_>) -> bool {
-    let request = wording::without_courtesy(&turn.question.text);
-    if let Some(verdict) = by_wording(turn, request) {
-        return verdict;
+/// The verdict, where the words alone settle that it is words.
+pub fn is_talk(scene: &Scene) -> bool {
+    if recipes::can_fill("sum", scene) {
+        return false;
     }
-    let step = Step::new(turn, request, &[], encoder).await;
-    if wording::wants_change(request) {
-        return step.found.likeness() < ALIKE_ORDER;
-    }
-    let needed = if may_be_remembered(turn, request) { ALIKE_DESPITE_MEMORY } else { ALIKE };
-    step.found.likeness() < needed || !step.is_routine()
+    let request = scene.sentence;
+    let is_spelt =
+        |start: usize| request.words[start].is_literal() || request.words[start].is("pronoun");
+    let names_file =
+        scene.sources().any(|own| is_spelt(own.words.start) && !own.entry.path.starts_with('/'));
+    let is_definite = names_file
+        || scene.evident_file().is_some()
+        || request.has("this project|this repo|my|our|here|branch and|newest");
+    let ends_in_do = request.words.iter().any(|word| {
+        word.is("'do|for")
+            && (word.ends_phrase
+                || request.words.get(word.index + 1).is_none_or(|next| next.is("in|on|to|exactly")))
+    });
+    let asks_meaning = request.has("'mean|'means|difference between|what is the point")
+        || request.has("what does|what do|what is") && ends_in_do
+        || request.orders("explain|define|translate");
+    let is_general = request.has("general") && (!names_file || request.is_at(0, "how"));
+    let is_chat = request.has("small talk")
+        && scene.mentions.is_empty()
+        && !request.has("file|count|find|mention")
+        && (request.words.len() < 4 || !request.is_at(0, "hi|hello|thanks"));
+    is_chat
+        || is_general && request.has("command|number for") && scene.mentions.is_empty()
+        || !request.wants_change()
+            && (is_general || asks_meaning && !is_definite || is_remembered(scene))
 }
 
-/// The verdict, where the words alone settle it.
-fn by_wording(turn: &Turn, request: &str) -> Option<bool> {
-    if turn.question.material.is_some() || request.len() > LONGEST_ORDER {
-        return Some(true);
+/// Whether a question is about the world. It may take a look to tell.
+pub fn is_worldly(scene: &Scene) -> Option<bool> {
+    let request = scene.sentence;
+    // A question about a file that is not there must come to say so. These end other names.
+    let is_file =
+        |own: &Mention| !["", "js", "com", "org", "net", "io"].contains(&own.entry.name_parts().1);
+    let is_data = |file: &Entry| ["csv", "log", "json"].contains(&file.name_parts().1);
+    let has_web_log =
+        request.has("web") && scene.tree.files().any(|file| file.name() == "access.log");
+    let is_of_data = request.has("which|count|most")
+        && (has_web_log || scene.likely_file().is_some_and(is_data));
+    let is_evident = is_of_data
+        || scene.mentions.iter().any(is_file)
+        || request.wants_change()
+        || request.has("local")
+        || scene.has_placed_folder()
+        || scene.evident_file().is_some();
+    if is_evident
+        || ["sum", "variable", "plural", "about-git"]
+            .iter()
+            .any(|operand| recipes::can_fill(operand, scene))
+    {
+        return Some(false);
     }
-    let listing = turn.place().listing;
-    let kinds = wording::kinds(request, listing);
-    let names_files = kinds.iter().any(|(_, kind)| matches!(kind, Kind::File | Kind::Folder));
-    let lower = request.to_lowercase();
-    if CONCEPTUAL_OPENINGS.iter().any(|opening| lower.starts_with(opening)) {
-        return Some(
-            !names_files || lower.starts_with("how") && !mentions(request, "differ compare"),
-        );
-    }
-    let implies_files = !hints::names(request, listing).is_empty();
-    if !names_files && is_about_meaning(&lower) {
-        return Some(
-            !(mentions(request, "project repo repository")
-                || implies_files && mentions(request, "the this")),
-        );
-    }
-    let follows_command = turn.previous.as_ref().is_some_and(|previous| previous.command.is_some());
-
-    let is_local = names_files
-        || implies_files
-        || request.contains('$') && !request.contains("$?")
-        || mentions(request, THIS_MACHINE)
-        || turn.place().in_repository && mentions(request, THIS_REPOSITORY)
-        || [" i have", "did i ", "have i "].iter().any(|phrase| lower.contains(phrase))
-        || kinds.iter().any(|(_, kind)| matches!(kind, Kind::Extension(_)))
-        || follows_command && wording::refers_back(request);
-    (is_local && (names_files || !may_be_remembered(turn, request))).then_some(false)
+    let mut needles = scene.needles();
+    needles.retain(|needle| {
+        !recipes::is_field(&request.words[needle.words.start])
+            && !request.words[needle.words.start].is("define|function")
+    });
+    // A search of a whole home is too much to spend on the capital of Japan.
+    let hits = if scene.tree.is_whole { scene.search()? } else { Vec::new() };
+    let is_in = |path: &str, needle: &Needle| {
+        needle.is_exactly_in(path)
+            || hits.iter().any(|hit| hit.path == path && needle.is_exactly_in(hit.line))
+    };
+    let share = |path: &str| {
+        needles.iter().filter(|needle| is_in(path, needle)).count() as f32 / needles.len() as f32
+    };
+    let is_event = request.has("event")
+        || request.words.iter().any(|word| word.text.ends_with("ing") && word.index > 1)
+            && request.has("'is|'are");
+    let needed = if is_event { FOUND_SHARE_OF_EVENT } else { FOUND_SHARE };
+    Some(!scene.tree.files().any(|file| share(&file.path) >= needed))
 }
 
-/// Whether it asks about the user, in a word that no example has but a memory does.
-fn may_be_remembered(turn: &Turn, request: &str) -> bool {
-    let notes = terms::plain(turn.notes());
-    let is_noted = |term: &String| notes.contains(term) && retrieve::familiarity(term) == 0.0;
-    wording::is_question(request)
-        && mentions(request, "my i our")
-        && terms::plain(request).iter().any(is_noted)
-}
-
-fn is_about_meaning(request: &str) -> bool {
-    let asks_meaning = request.starts_with("what do") && mentions(request, "mean stand")
-        || request.starts_with("what does ") && wording::words(request).contains(&"do");
-    let is_creative =
-        mentions(request, "poem haiku joke story limerick") && !mentions(request, "file");
-    asks_meaning
-        || is_creative
-        || opens_with(request, "explain define translate why hello hi thanks thank")
+/// Whether it asks about the user, in words that a memory has.
+fn is_remembered(scene: &Scene) -> bool {
+    let (needles, notes) = (scene.needles(), scene.turn.notes());
+    let is_personal = |request: &Sentence| {
+        request.is_question() && request.has("my|i|our") && !request.has("git|file|folder")
+    };
+    is_personal(scene.sentence)
+        && scene.mentions.is_empty()
+        && !needles.is_empty()
+        && needles.iter().all(|needle| needle.is_in(notes))
 }

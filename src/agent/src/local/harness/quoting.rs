@@ -1,61 +1,72 @@
-//! Putting a user's words into an example's command so that they stay text.
+//! Putting a user's or a file's words into a command so that they stay text.
 
-/// The template with each of its particulars replaced, unless a value cannot be written there.
-pub fn substitute(template: &str, replacements: &[(&str, &str)]) -> Option<String> {
-    let mut command = String::new();
-    let mut at = 0;
-    while let Some(next) = template[at..].chars().next() {
-        let (before, rest) = template.split_at(at);
-        let here = replacements.iter().filter(|(text, _)| stands_alone(before, rest, text));
-        match here.max_by_key(|(text, _)| text.len()) {
-            Some((text, value)) => {
-                command += &quoted(value, before)?;
-                at += text.len();
-            }
-            None => {
-                command.push(next);
-                at += next.len_utf8();
-            }
-        }
-    }
-    Some(command)
+use aish_syntax::quote;
+
+/// One argument.
+pub fn word(text: &str) -> String {
+    let mut quoted = Vec::new();
+    quote::if_needed(&mut quoted, text.as_bytes(), true);
+    String::from_utf8_lossy(&quoted).into_owned()
 }
 
-/// Whether `rest` begins with `text`, and not with a longer word or number that has it inside.
-fn stands_alone(before: &str, rest: &str, text: &str) -> bool {
-    let runs_on = |inner: Option<char>, outer: Option<char>| {
-        inner.zip(outer).is_some_and(|(a, b)| {
-            a.is_alphabetic() && b.is_alphabetic() || a.is_numeric() && b.is_numeric()
-        })
-    };
-    rest.strip_prefix(text).is_some_and(|after| {
-        !runs_on(text.chars().next(), before.chars().last())
-            && !runs_on(text.chars().last(), after.chars().next())
-    })
+/// One argument, which no program will take for an option and awk not for an assignment.
+pub fn path(path: &str) -> String {
+    let is_mistakable =
+        path.starts_with(['-', '+', '!', '(']) || path.contains('=') && !path.contains('/');
+    match path.strip_prefix("~/") {
+        Some(rest) => format!("~/{}", word(rest)),
+        None if is_mistakable => word(&format!("./{path}")),
+        None => word(path),
+    }
 }
 
-/// The value as it must be written after `before` to stay text, unless that takes too much care.
-pub fn quoted(value: &str, before: &str) -> Option<String> {
-    let is_bare = |one: char| one.is_alphanumeric() || "_-+./:@=,~".contains(one);
-    let is_within = |quote| before.matches(quote).count() % 2 == 1;
-    if value.is_empty()
-        || value.starts_with('-')
-        || value.contains(|one: char| one.is_control() || one == '\\')
-    {
-        return None;
+pub fn paths<'a>(all: impl IntoIterator<Item = &'a str>) -> String {
+    all.into_iter().map(path).collect::<Vec<_>>().join(" ")
+}
+
+/// An extended regular expression for just this text, which can stand between slashes.
+pub fn pattern(text: &str) -> String {
+    escaped(text, r"\.*+?[](){}|^$/")
+}
+
+/// The right side of sed's `s/old/new/`.
+pub fn replacement(text: &str) -> String {
+    escaped(text, r"\&/").replace('\n', r"\n")
+}
+
+/// A glob for just this text.
+pub fn glob(text: &str) -> String {
+    escaped(text, r"\*?[")
+}
+
+pub fn awk_string(text: &str) -> String {
+    format!("\"{}\"", escaped(text, "\\\""))
+}
+
+/// The arguments that give grep an extended regular expression, after one-letter `options`.
+pub fn grep(options: &str, pattern: &str) -> String {
+    let pattern = pattern.replace(r"\/", "/");
+    let extended = if pattern.contains(['|', '(', ')', '+', '?', '{', '}']) { "E" } else { "" };
+    let options = format!("-{options}{extended} ");
+    let guard = if pattern.starts_with('-') { "-e " } else { "" };
+    format!("{}{guard}{}", options.trim_start_matches("- "), word(&pattern))
+}
+
+fn escaped(text: &str, special: &str) -> String {
+    text.chars()
+        .flat_map(|one| special.contains(one).then_some('\\').into_iter().chain([one]))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text() {
+        assert_eq!([path("-rf"), path("a=b"), path("my $x")], ["./-rf", "./a=b", "'my $x'"]);
+        assert_eq!(grep("", &pattern("-a/b")), "-e -a/b");
+        assert_eq!(grep("i", &pattern("f(x)")), r"-iE 'f\(x\)'");
+        assert_eq!(replacement("a/e;&\nw"), r"a\/e;\&\nw");
     }
-    if is_within('\'') && before.contains("sed ") {
-        let escape =
-            |one: char| if "/&.*[]^$".contains(one) { format!("\\{one}") } else { one.into() };
-        return (!value.contains('\'')).then(|| value.chars().map(escape).collect());
-    }
-    if is_within('"') {
-        return value.chars().all(|one| is_bare(one) || " !?".contains(one)).then(|| value.into());
-    }
-    let escaped = value.replace('\'', r"'\''");
-    Some(if is_within('\'') || value.chars().all(is_bare) {
-        escaped
-    } else {
-        format!("'{escaped}'")
-    })
 }

@@ -1,6 +1,6 @@
 //! Requests to the model, within one step of the agent's.
 
-use super::meaning::Encoder;
+use super::fallback::Encoder;
 use crate::Result;
 use crate::link::Link;
 use crate::local::daemon::Daemon;
@@ -19,8 +19,6 @@ pub struct Request {
     pub fixed: usize,
     pub grammar: Option<String>,
     pub max_tokens: usize,
-    /// Zero takes the likeliest reply; each further try samples another.
-    pub attempt: usize,
 }
 
 impl Request {
@@ -33,8 +31,6 @@ impl Request {
             "fixed_messages": self.fixed,
             "grammar": self.grammar,
             "max_tokens": self.max_tokens,
-            "temperature": if self.attempt == 0 { 0.0 } else { 0.7 },
-            "seed": self.attempt,
             "stream": true,
         })
     }

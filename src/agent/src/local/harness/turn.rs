@@ -1,21 +1,15 @@
 //! The turn so far, read back from the chat.
 
 use super::check::Command;
-use super::retrieve::Place;
-use super::wording;
 use crate::conversation::{Call, Message, Prompt};
 use aish_protocol::{Context, Outcome, Question, ToolResult};
 use serde_json::json;
-use std::path::Path;
 
-const MOST_WORDS: usize = 200;
 const RUN_COMMAND: &str = "run_command";
 
 pub struct Turn<'a> {
     pub question: &'a Question,
     pub context: Option<&'a Context>,
-    /// The names in the directory, and any others that the request has and that exist.
-    listing: Vec<String>,
     pub standing_orders: &'a str,
     pub runs: Vec<Run<'a>>,
     /// The turn before this one.
@@ -57,25 +51,13 @@ impl<'a> Turn<'a> {
                 _ => "",
             },
         });
-        let context = prompt.context();
-        let listing = context.map(|context| names(context, &question.text)).unwrap_or_default();
         Some(Turn {
             question,
-            context,
-            listing,
+            context: prompt.context(),
             standing_orders: prompt.standing_orders,
             runs: runs(since),
             previous,
         })
-    }
-
-    pub fn place(&self) -> Place<'_> {
-        let mut folders =
-            self.context.into_iter().flat_map(|context| Path::new(&context.directory).ancestors());
-        Place {
-            listing: &self.listing,
-            in_repository: folders.any(|folder| folder.join(".git").exists()),
-        }
     }
 
     /// The memories and skills that match the question.
@@ -86,19 +68,6 @@ impl<'a> Turn<'a> {
     pub fn runs_for(&self, reason: &str) -> Vec<&Run<'a>> {
         self.runs.iter().filter(|run| run.reason == reason).collect()
     }
-}
-
-/// The listing has only the first names of a large directory, and no paths.
-fn names(context: &Context, request: &str) -> Vec<String> {
-    let mut names = context.listing.clone();
-    for word in wording::words(request).into_iter().take(MOST_WORDS).chain([".git"]) {
-        let name = word.trim_matches(['"', '\'', '`']).trim_end_matches('/');
-        let found =
-            Path::new(&context.directory).join(name).metadata().ok().filter(|_| !name.is_empty());
-        let name = found.map(|found| format!("{name}{}", if found.is_dir() { "/" } else { "" }));
-        names.extend(name.filter(|name| !names.contains(name)));
-    }
-    names
 }
 
 pub fn call(command: &str, reason: &str) -> Call {
@@ -140,7 +109,10 @@ impl Run<'_> {
         let command = Command::parse(&self.command);
         let status_is_answer = command.as_ref().is_some_and(Command::answers_by_status);
         let is_void = lines.iter().all(|line| line.trim() == "0");
-        if failed && !status_is_answer
+        let is_idle_edit = command.as_ref().is_some_and(|command| command.runs("sed"))
+            && self.result.remark.contains(ToolResult::UNALTERED);
+        if is_idle_edit
+            || failed && !status_is_answer
             || !complaints.is_empty() && (is_void || self.changes_things())
         {
             Finding::Error

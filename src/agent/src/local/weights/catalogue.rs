@@ -21,7 +21,7 @@ const ENTRIES: &[Entry] = &[
         name: "smollm2-1.7b",
         repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         download: "3.4 GB",
-        remark: "the default's stand-in; 1.4 GB once quantised; right on 53 of 60 everyday tasks",
+        remark: "the default's stand-in; 1.4 GB once quantised; right on 96 of 120 everyday tasks",
     },
     Entry {
         name: "qwen3-4b",

@@ -1,9 +1,8 @@
 //! How close a request is to each example in meaning, where the sentence encoder is at hand.
 
 use super::examples;
-use super::terms::format_of;
-use super::wording::{self, Kind};
 use crate::local::daemon::Daemon;
+use crate::local::harness::english::{Sentence, Word};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
@@ -20,13 +19,9 @@ impl<'a> Encoder<'a> {
     }
 
     /// One cosine for each of [`examples::ALL`].
-    pub async fn likenesses(&mut self, request: &str, listing: &[String]) -> Option<Vec<f32>> {
-        let wanted = self
-            .daemon
-            .embed(self.weights.as_ref()?, &[generalised(request, listing)])
-            .await
-            .ok()?
-            .pop()?;
+    pub async fn likenesses(&mut self, request: &Sentence) -> Option<Vec<f32>> {
+        let wanted =
+            self.daemon.embed(self.weights.as_ref()?, &[generalised(request)]).await.ok()?.pop()?;
         if self.vectors.is_none() {
             self.vectors = self.encode_examples(wanted.len()).await;
         }
@@ -39,7 +34,7 @@ impl<'a> Encoder<'a> {
     async fn encode_examples(&self, width: usize) -> Option<Vec<f32>> {
         let weights = self.weights.as_ref()?;
         let sentences: Vec<_> =
-            examples::ALL.iter().map(|example| generalised(&example.pattern(), &[])).collect();
+            examples::ALL.iter().map(|example| generalised(&example.sentence())).collect();
         let mut hasher = DefaultHasher::new();
         sentences.hash(&mut hasher);
         let kept = weights.join(format!("examples-{:016x}.f32", hasher.finish()));
@@ -58,15 +53,16 @@ impl<'a> Encoder<'a> {
 }
 
 /// The sentence with its names and numbers replaced by their kinds, which is all that should count.
-fn generalised(sentence: &str, listing: &[String]) -> String {
-    let general = |(word, kind): (&str, Kind)| match kind {
-        Kind::Plain => word.to_owned(),
-        Kind::File => format!("{} file", format_of(word).unwrap_or("a")),
-        Kind::Folder => "a folder".into(),
-        Kind::Extension(_) => "txt".into(),
-        Kind::Number(digits) => format!("5 {}", word.strip_prefix(&digits).unwrap_or_default()),
-        Kind::Quoted => "xyz".into(),
+pub fn generalised(sentence: &Sentence) -> String {
+    let general = |word: &Word| match (word.quantity(), word.text.rsplit_once('.')) {
+        _ if !word.is_literal() => word.text.clone(),
+        (Some((_, unit)), _) => format!("5 {unit}"),
+        _ if word.text.ends_with('/') => "a folder".into(),
+        (_, Some((_, format @ ("csv" | "log" | "json" | "gz" | "zip")))) => {
+            format!("{format} file")
+        }
+        (_, Some(_)) if !word.is_quoted => "a file".into(),
+        _ => "xyz".into(),
     };
-    let words = wording::kinds(wording::without_courtesy(sentence), listing);
-    words.into_iter().map(general).collect::<Vec<_>>().join(" ")
+    sentence.words.iter().map(general).collect::<Vec<_>>().join(" ")
 }
