@@ -5,7 +5,8 @@ use aish_syntax::{Options, SpanKind, parse_program, spans};
 
 const BUILTINS: &str = "[ . alias cd command echo export false kill printf pwd read source test true type ulimit umask unset";
 const NEVER: &str = "sudo su nano vi vim emacs less more top htop watch";
-const WRITERS: &str = "cd chgrp chmod chown cp dd export gunzip gzip kill ln mkdir mv pkill rm rmdir tee touch truncate unzip zip";
+const WRITERS: &str = "\
+    cd chgrp chmod chown cp dd export gunzip gzip kill ln mkdir mv pkill rm rmdir tee touch truncate unzip zip";
 const RUNNERS: &str = "bash cargo make node npm python python3 sh yarn";
 const GIT_READERS: &str =
     "blame describe diff for-each-ref grep log ls-files rev-list rev-parse shortlog show status";

@@ -9,7 +9,14 @@ const NEEDED_SHARE: f32 = 0.6;
 /// The line of `reference.txt` that bears most on the question, if any does.
 pub fn fact(question: &Sentence) -> Option<&'static str> {
     let facts: Vec<_> = include_str!("reference.txt").lines().collect();
-    let words: Vec<_> = question.words.iter().filter(|word| !word.is("common|general|mean|command|shell|linux|bash|terminal|differ|key|press|name|number")).collect();
+    let words: Vec<_> = question
+        .words
+        .iter()
+        .filter(|word| {
+            !word.is("common|general|mean|command|shell|linux|bash|\
+        terminal|differ|key|press|name|number")
+        })
+        .collect();
     let has = |needle: &Needle, fact: &str| match &question.words[needle.words.start].text {
         option if option.starts_with('-') => fact.contains(&format!(" {option}`")),
         _ => needle.is_in(fact),

@@ -10,7 +10,8 @@ pub use word::{Word, kinship, parts, stem};
 use std::ops::Range;
 
 /// After one of these, a verb is still an order: "can you delete", "I want to delete".
-const BEFORE_ORDER: &str = "please|can you|could you|would you|will you|want to|need to|like to|you to|let's|lets|can we|could we|\
+const BEFORE_ORDER: &str = "please|can you|could you|would you|will you|want to|need to|like to|\
+    you to|let's|lets|can we|could we|\
     just|and|and after|then|also|now|so|finally|help me|go ahead and|quickly|git|pls|ok|hey|should|recursively";
 
 /// A request, or one step of it.

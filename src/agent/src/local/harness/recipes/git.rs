@@ -48,8 +48,15 @@ pub fn just_changed(scene: &Scene) -> Option<String> {
 
 pub fn is_asked_about(scene: &Scene) -> bool {
     let sentence = scene.sentence;
-    let of_file = sentence.has("who modify|who last|who added|who wrote|who created|who introduced|who deleted|history|last touched|renamed") && file(scene).is_some();
-    let is_said = sentence.has("git|what have i changed|what did i change|what i changed|files have i changed|files did i change|ahead|changed since|merged|on main|in main|on master") || sentence.words.iter().any(|own| own.text == "HEAD");
+    let of_file = sentence.has(
+        "who modify|who last|who added|who wrote|\
+        who created|who introduced|who deleted|history|last touched|renamed",
+    ) && file(scene).is_some();
+    let is_said = sentence.has(
+        "git|what have i changed|what did i change|\
+        what i changed|files have i changed|files did i change|ahead|\
+        changed since|merged|on main|in main|on master",
+    ) || sentence.words.iter().any(|own| own.text == "HEAD");
     // A text can have tags and branches of its own.
     let is_of_text = !sentence.has("at tag|on branch|at commit")
         && sentence.all("git") == sentence.all("tag|branch|remote")
@@ -120,7 +127,9 @@ fn known<'a>(scene: &'a Scene) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
 
 fn candidates<'a>(scene: &'a Scene) -> impl Iterator<Item = &'a Word> {
     let is_talk = |word: &&Word| {
-        word.is("git|author|modify|message|'deleted|'removed|'created|'switch|'merge|'merged|date|very|hash|id|short|history|add|wrote|written|name|status|diff")
+        word.is("git|author|modify|message|'deleted|'removed|\
+            'created|'switch|'merge|'merged|date|very|hash|id|short|history|add|\
+            wrote|written|name|status|diff")
     };
     scene.sentence.topics().into_iter().filter(move |word| {
         !is_talk(word)

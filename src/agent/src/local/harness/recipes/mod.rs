@@ -218,7 +218,10 @@ mod tests {
             .flat_map(|own| own.trim_start_matches(['!', '^']).split('|'))
             .map(|cue| cue.replace('\'', ""))
             .collect();
-        let others: Vec<_> = "a.csv é.log logs b c.ini e.json new.txt pay port née ERROR 3 5MB to in and the , ? it \"$(x)\" ' *.log except which İ".split(' ').collect();
+        let others: Vec<_> = "a.csv é.log logs b c.ini e.json new.txt pay port née ERROR 3 5MB \
+            to in and the , ? it \"$(x)\" ' *.log except which İ"
+            .split(' ')
+            .collect();
         let (mut random, mut planned_any) = (fastrand::Rng::with_seed(9), 0);
         for _ in 0..ROUNDS {
             let length = random.usize(1..9);

@@ -118,7 +118,11 @@ pub fn packed(scene: &Scene, endings: &[&str]) -> Option<String> {
 /// The program that is asked about.
 pub fn program(scene: &Scene) -> Option<String> {
     let is_name = |word: &&Word| {
-        !word.is("version|installed|install|system|machine|binary|executable|program|command|path|available|running|located|live|process|tool") && word.text.chars().all(|one| one.is_ascii_alphanumeric() || "+-.".contains(one)) && word.text.starts_with(char::is_alphabetic)
+        !word.is("version|installed|install|system|machine|\
+            binary|executable|program|command|path|available|running|located|live|\
+            process|tool")
+            && word.text.chars().all(|one| one.is_ascii_alphanumeric() || "+-.".contains(one))
+            && word.text.starts_with(char::is_alphabetic)
     };
     let topics = scene.sentence.topics();
     let mut names = topics

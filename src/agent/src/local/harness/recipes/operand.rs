@@ -351,7 +351,17 @@ pub fn named(name: &str) -> Option<Operand> {
             )
         },
         "reverse" => |scene| {
-            Some(if scene.sentence.has("reverse|descending|largest first|highest first|z to a|z-a|high to low|highest to lowest") { "-r" } else { "" }.into())
+            Some(
+                if scene.sentence.has(
+                    "reverse|descending|largest first|\
+                highest first|z to a|z-a|high to low|highest to lowest",
+                ) {
+                    "-r"
+                } else {
+                    ""
+                }
+                .into(),
+            )
         },
 
         // Tables

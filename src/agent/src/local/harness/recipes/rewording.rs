@@ -16,8 +16,11 @@ const CHARACTERS: &[(&str, &str)] = &[
     ("underscore", "_"),
     ("pipe", "|"),
 ];
-const BEFORE_TEXT: &str = "containing|contains|saying|says|reading|reads|with the text|with the line|with the content|the text|the line|a line|the words|prints|echoes|outputs|with";
-const AFTER_VALUE: &str = "in|inside|for|everywhere|across|throughout|please|pls|instead|and|but|so|because|wherever|on|under|now";
+const BEFORE_TEXT: &str = "containing|contains|saying|says|reading|\
+    reads|with the text|with the line|with the content|the text|the line|\
+    a line|the words|prints|echoes|outputs|with";
+const AFTER_VALUE: &str = "in|inside|for|everywhere|across|throughout|\
+    please|pls|instead|and|but|so|because|wherever|on|under|now";
 
 /// The text to be written: what is quoted, or else the words in the place for it.
 pub fn text(scene: &Scene) -> Option<String> {
@@ -65,7 +68,13 @@ pub fn text(scene: &Scene) -> Option<String> {
         found.start > start
             && !sentence.words[found.end..].iter().any(|word| word.is("to|into|onto"))
     };
-    let end = sentence.all("to|into|onto|in it|in there|inside it|at the end|at the top|at the bottom|as the|on my|on the").into_iter().find(is_place);
+    let end = sentence
+        .all(
+            "to|into|onto|in it|in there|inside it|\
+        at the end|at the top|at the bottom|as the|on my|on the",
+        )
+        .into_iter()
+        .find(is_place);
     let end = end.map(|found| found.start).or_else(|| {
         scene
             .mentions
@@ -214,7 +223,14 @@ fn pair(scene: &Scene) -> Option<(Vec<String>, String)> {
         .collect();
     topics.sort_by_key(|word| (!word.is_quoted, !word.is_literal(), std::cmp::Reverse(word.index)));
     let is_direct = |word: &&&Word| {
-        word.is_literal() || sentence.follows(word.index, "replace|from|every|word|typo|occurrences of|instances of|mentions of|says|spelled|name") && !sentence.follows(word.index, "the") || word.text.starts_with(char::is_uppercase) || sentence.is_at(word.index + 1, "->|=>|→")
+        word.is_literal()
+            || sentence.follows(
+                word.index,
+                "replace|from|every|word|typo|occurrences of|\
+            instances of|mentions of|says|spelled|name",
+            ) && !sentence.follows(word.index, "the")
+            || word.text.starts_with(char::is_uppercase)
+            || sentence.is_at(word.index + 1, "->|=>|→")
     };
     let phrase = sentence.span(start..lead + 1).filter(|_| {
         lead > start

@@ -9,7 +9,8 @@ use crate::local::harness::scene::{Needle, Scene};
 /// Words of a request, and the names of the columns that they can mean.
 const MEANINGS: &[(&str, &str)] = &[
     (
-        "spend|spent|cost|pay|paid|owe|earn|expensive|cheapest|priciest|money|revenue|sales|income|much|price|worth",
+        "spend|spent|cost|pay|paid|owe|earn|expensive|\
+            cheapest|priciest|money|revenue|sales|income|much|price|worth",
         "amount|price|cost|total|salary|pay|revenue|value|fee|spend|wage",
     ),
     ("sold|sell|units|quantity|many", "qty|quantity|units|sold"),

@@ -18,6 +18,12 @@ const SWITCHES: [[&str; 2]; 8] = [
     ["FALSE", "TRUE"],
 ];
 
+/// A key, and its value in one of the groups: in double quotes, in single quotes or bare.
+const ASSIGNMENT: &str = concat!(
+    r#"^\s*(?:(?:export|#define|const|let|var|-)\s+)?["']?[\w.-]+["']?(?:\s*[=:]=?\s*|\s+)"#,
+    r#"(?:"([^"]*)"|'([^']*)'|([^\s;,{\[][^;#]*?),?\s*(?:$|;|\s#))"#,
+);
+
 /// The sed command.
 pub fn change(scene: &Scene) -> Option<String> {
     let sentence = scene.sentence;
@@ -136,7 +142,7 @@ fn value_in(
     let shape = |text: &str| {
         text.split(char::is_numeric).filter(|part| !part.is_empty()).collect::<String>()
     };
-    let assigned = regex::Regex::new(r#"^\s*(?:(?:export|#define|const|let|var|-)\s+)?["']?[\w.-]+["']?(?:\s*[=:]=?\s*|\s+)(?:"([^"]*)"|'([^']*)'|([^\s;,{\[][^;#]*?),?\s*(?:$|;|\s#))"#).ok()?;
+    let assigned = regex::Regex::new(ASSIGNMENT).ok()?;
     let value = assigned
         .captures(line)
         .and_then(|found| found.iter().skip(1).flatten().next())

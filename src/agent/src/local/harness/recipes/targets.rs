@@ -193,7 +193,21 @@ pub fn created(scene: &Scene, folders: bool) -> Option<String> {
             && place.is_none_or(|place| place.words != own.words)
             && is_folder(own) == folders
     };
-    let parent = place.map(|own| &own.entry).or_else(|| scene.mentions.iter().find(|own| !own.exists && is_folder(own) && sentence.is_at(own.words.end, "with|containing|folder with|directory with|dir with|directory containing|folder containing")).map(|own| &own.entry));
+    let parent = place.map(|own| &own.entry).or_else(|| {
+        scene
+            .mentions
+            .iter()
+            .find(|own| {
+                !own.exists
+                    && is_folder(own)
+                    && sentence.is_at(
+                        own.words.end,
+                        "with|containing|folder with|directory with|\
+        dir with|directory containing|folder containing",
+                    )
+            })
+            .map(|own| &own.entry)
+    });
     let sibling = scene
         .tree
         .files()

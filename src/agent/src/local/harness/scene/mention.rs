@@ -50,7 +50,11 @@ fn existing(sentence: &Sentence, word: &Word, tree: &Tree) -> Option<Mention> {
     let is_verb = sentence.order("changing|looking").is_some_and(|found| found.start == word.index);
     // In "the station log", a folder called station is not meant.
     let next = sentence.words.get(words.end).filter(|_| !word.ends_phrase && !word.is_literal());
-    let is_adjective = next.is_some_and(|next| !next.is_plural() && next.is("log|config|script|branch|file|pid|error|message|key|table|column|line|setting|value|section"));
+    let is_adjective = next.is_some_and(|next| {
+        !next.is_plural()
+            && next.is("log|config|script|branch|file|pid|error|\
+        message|key|table|column|line|setting|value|section")
+    });
     if is_adjective
         && !is_labelled
         && tree.get(text).is_none_or(|entry| entry.is_folder)

@@ -54,8 +54,15 @@ impl Needle {
                 .into_iter()
                 .collect(),
         };
-        let is_negated = ["not|except", "not be|not been|not yet|not contain|not mention|not have|not use|not say|not from|not in"].iter().any(|cues| sentence.follows(word.index, cues))
-            && !sentence.follows(word.index, "keep|leave|missing") && !word.is("found|counting");
+        let is_negated = [
+            "not|except",
+            "not be|not been|not yet|not contain|\
+            not mention|not have|not use|not say|not from|not in",
+        ]
+        .iter()
+        .any(|cues| sentence.follows(word.index, cues))
+            && !sentence.follows(word.index, "keep|leave|missing")
+            && !word.is("found|counting");
         Needle {
             words: word.index..word.index + 1,
             stem: is_plain

@@ -104,7 +104,8 @@ impl Entry {
 
     /// Judged by its name: whether its lines could be read.
     pub fn is_text(&self) -> bool {
-        let opaque = "jpg jpeg png gif webp heic ico mp3 mp4 mkv mov wav flac pdf zip tar tgz iso bin o pyc xlsx docx";
+        let opaque = "\
+            jpg jpeg png gif webp heic ico mp3 mp4 mkv mov wav flac pdf zip tar tgz iso bin o pyc xlsx docx";
         !self.is_folder
             && !self.path.ends_with(".tar.gz")
             && !opaque.split(' ').any(|own| own.eq_ignore_ascii_case(self.name_parts().1))

@@ -20,16 +20,35 @@ impl Selection<'_> {
         let spared =
             &rest[..rest.iter().position(|word| word.is("to|into|delete")).unwrap_or(rest.len())];
         self.spent.extend(spared.iter().map(|word| word.index));
-        for word in spared.iter().filter(|word| !word.is("common|file|folder|itself|alone|intact|place|original|structure|anything|else|rest")) {
+        for word in spared.iter().filter(|word| {
+            !word.is("common|file|folder|itself|alone|intact|place|\
+            original|structure|anything|else|rest")
+        }) {
             let is_kind = |entry: &&Entry| has_extension(entry, &extensions(word));
-            let named = self.scene.mentions.iter().find(|own| own.words.start == word.index && own.exists);
+            let named =
+                self.scene.mentions.iter().find(|own| own.words.start == word.index && own.exists);
             let test = match (named, self.candidates.iter().copied().find(is_kind)) {
-                (Some(own), _) if own.entry.is_folder => format!("! -path {}", quoting::word(&format!("*{}/*", glob(&own.entry.path)))),
+                (Some(own), _) if own.entry.is_folder => {
+                    format!("! -path {}", quoting::word(&format!("*{}/*", glob(&own.entry.path))))
+                }
                 (Some(own), _) => format!("! -name {}", quoting::word(&glob(own.entry.name()))),
-                (_, Some(entry)) => format!("! -iname {}", quoting::word(&format!("*.{}", glob(entry.name_parts().1)))),
-                _ if self.candidates.iter().any(|entry| entry.name().to_lowercase().contains(&word.text.to_lowercase())) => format!("! -iname {}", quoting::word(&format!("*{}*", glob(&word.text)))),
+                (_, Some(entry)) => format!(
+                    "! -iname {}",
+                    quoting::word(&format!("*.{}", glob(entry.name_parts().1)))
+                ),
+                _ if self.candidates.iter().any(|entry| {
+                    entry.name().to_lowercase().contains(&word.text.to_lowercase())
+                }) =>
+                {
+                    format!("! -iname {}", quoting::word(&format!("*{}*", glob(&word.text))))
+                }
                 // Nothing in scope goes by that name, so it may be anything.
-                _ if sentence.wants_change() && self.scene.named_files().is_empty() && sentence.is_at(start.start, "except for|but not|apart from|other than") => return None,
+                _ if sentence.wants_change()
+                    && self.scene.named_files().is_empty()
+                    && sentence.is_at(start.start, "except for|but not|apart from|other than") =>
+                {
+                    return None;
+                }
                 _ => continue,
             };
             self.tests.push(test);
@@ -252,7 +271,10 @@ impl Selection<'_> {
             })
         };
         let is_cue = |index: usize| {
-            self.scene.sentence.words[index].is("empty|hidden|executable|link|modify|period|byte unit|size|name|starts|ends|older|more|less|left|except|larger|bigger|smaller|newer|today|yesterday|past|read-only|private|permission|define")
+            self.scene.sentence.words[index].is("empty|hidden|executable|link|modify|period|\
+                byte unit|size|name|starts|ends|older|more|less|left|except|larger|\
+                bigger|smaller|newer|today|yesterday|past|read-only|private|permission|\
+                define")
         };
         let mut needles = Needle::all(self.scene.sentence, &self.scene.sentence.topics());
         needles.retain(|needle| {
