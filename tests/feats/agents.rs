@@ -74,7 +74,9 @@ fn a_team_plans_works_side_by_side_checks_and_sums_up() {
         (_, None) => model::run("cat notes.txt"),
         (_, Some(result)) => {
             if part == "beta" {
-                std::fs::write(&gate, "opened").unwrap();
+                // This waits for the first worker, which may have yet to be answered.
+                let gate = gate.clone();
+                std::thread::spawn(move || std::fs::write(gate, "opened").unwrap());
             }
             say(&format!("{part} saw {result}"))
         }

@@ -64,7 +64,8 @@ fn patterns_are_completed_and_expanded() {
     home("").shell().check_edits(&[
         ("cat *.txt\t", r"cat two\ words.txt |"),
         ("cat */in\t", "cat folder/inner |"),
-        ("cat f*-?\t", "cat f*-?|"),
+        // The x shows that the completion, which changes nothing, is over.
+        ("cat f*-?\tx", "cat f*-?x|"),
         ("cat f*-?\x18*", "cat file-a file-b |"),
     ]);
 }
