@@ -57,11 +57,12 @@ async fn next(session: &mut Session<'_>, prompt: &Prompt<'_>, turn: &Turn<'_>) -
         material.is_none() && text.len() <= LONGEST_ORDER && turn::can_run_commands(prompt)
     }) {
         let tree = Tree::survey(directory);
-        let scene = Scene::new(turn, &tree, &request, &[]);
         let clauses = english::clauses(text);
-        let has_begun = clauses.iter().any(|clause| !turn.runs_for(&clause.text).is_empty());
-        let is_talk =
-            !has_begun && (intent::is_talk(&scene) || intent::is_worldly(&scene) == Some(true));
+        if clauses.iter().any(|clause| !turn.runs_for(&clause.text).is_empty()) {
+            return act(session, prompt, turn, &tree, &clauses).await;
+        }
+        let scene = Scene::new(turn, &tree, &request, &[]);
+        let is_talk = intent::is_talk(&scene) || intent::is_worldly(&scene) == Some(true);
         if let Some(look) = scene.wanted().filter(|_| !prompt.must_answer) {
             return Ok(looking(look));
         }

@@ -34,9 +34,11 @@ pub async fn plan(
         return Ok(Some(Plan::Look(look)));
     }
     let request = spelt_out(scene);
-    let examples = retrieve::likest(&request, scene, &mut session.encoder, EXAMPLES).await;
     // A repair has the failed command for its example, so that nothing is read twice.
-    let examples = if tried.is_some() { Vec::new() } else { examples };
+    let examples = match tried {
+        Some(_) => Vec::new(),
+        None => retrieve::likest(&request, scene, &mut session.encoder, EXAMPLES).await,
+    };
     let mut messages = messages(scene, &examples, &request, &facts);
     if let Some(run) = tried {
         let outcome = Some(run.complaint())

@@ -89,11 +89,9 @@ pub fn extended(scene: &Scene) -> Option<Entry> {
 pub fn packed(scene: &Scene, endings: &[&str]) -> Option<String> {
     let is_packed = |entry: &&Entry| endings.iter().any(|ending| entry.path.ends_with(ending));
     let only = || {
-        let all: Vec<_> = scene
-            .tree
-            .files()
-            .filter(|entry| is_packed(entry) && scene.is_in_scope(entry))
-            .collect();
+        let is_in_scope = scene.in_scope();
+        let all: Vec<_> =
+            scene.tree.files().filter(|entry| is_packed(entry) && is_in_scope(entry)).collect();
         let is_called = |entry: &&Entry| {
             scene
                 .sentence

@@ -149,7 +149,6 @@ pub fn named(name: &str) -> Option<Operand> {
             |scene| fact(Selection::are_counted(scene) || lines::matches_in_files(scene).is_none())
         }
         "lists-files" => |scene| fact(Selection::are_counted(scene)),
-        "sought" => |scene| fact(!scene.topics().is_empty()),
         "spread" => |scene| {
             fact(
                 scene
@@ -187,7 +186,6 @@ pub fn named(name: &str) -> Option<Operand> {
                     .to_string(),
             )
         },
-        "number" => |scene| Some(scene.sentence.words.iter().find_map(Word::count)?.to_string()),
         "line-range" => lines::range,
         "mode" => |scene| {
             let is_mode =

@@ -102,11 +102,12 @@ impl<'a> Scene<'a> {
 
     /// The names of the folders in scope that a search should skip.
     pub fn bulk(&self) -> impl Iterator<Item = &'static str> {
-        let is_here = |name: &str| {
+        let is_in_scope = self.in_scope();
+        let is_here = move |name: &str| {
             self.tree
                 .entries
                 .iter()
-                .any(|entry| entry.name() == name && entry.is_folder && self.is_in_scope(entry))
+                .any(|entry| entry.name() == name && entry.is_folder && is_in_scope(entry))
         };
         BULK.iter().copied().filter(move |name| {
             is_here(name) && !self.sentence.words.iter().any(|word| word.text == *name)

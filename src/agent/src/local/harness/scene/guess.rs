@@ -40,9 +40,12 @@ impl Scene<'_> {
                     .find(|own| own.entry.path == entry.path)
                     .map_or(0.0, |own| own.score)
             };
-            let files = self.tree.files().filter(|entry| {
-                entry.is_text() && (self.is_in_scope(entry) || !self.has_placed_folder())
-            });
+            let is_in_scope = self.in_scope();
+            let is_confined = self.has_placed_folder();
+            let files = self
+                .tree
+                .files()
+                .filter(|entry| entry.is_text() && (is_in_scope(entry) || !is_confined));
             let mut scored: Vec<_> =
                 files.map(|entry| (by_name(entry) + by_text(entry), entry)).collect();
             scored.sort_by(|left, right| right.0.total_cmp(&left.0));

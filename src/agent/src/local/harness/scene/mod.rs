@@ -148,9 +148,10 @@ impl<'a> Scene<'a> {
             || sentence.words[mention.words.start].is_literal()
     }
 
-    pub fn is_in_scope(&self, entry: &Entry) -> bool {
+    /// A test of whether an entry is in the folders to look in, which are worked out only once.
+    pub fn in_scope(&self) -> impl Fn(&Entry) -> bool {
         let folders = self.folders();
-        folders.is_empty() || folders.iter().any(|folder| entry.is_under(folder))
+        move |entry| folders.is_empty() || folders.iter().any(|folder| entry.is_under(folder))
     }
 
     /// The files that the step spells out.

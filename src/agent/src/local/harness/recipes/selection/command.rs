@@ -23,7 +23,7 @@ impl Selection<'_> {
         );
         let destination =
             self.scene.destination().map(|own| &own.entry).filter(|own| {
-                self.scene.is_in_scope(own) && (self.kind.is_none() || !self.is_shallow)
+                self.scene.in_scope()(own) && (self.kind.is_none() || !self.is_shallow)
             });
         let dot = if self.scene.folders().is_empty() { "./" } else { "" };
         words.extend(destination.map(|own| {

@@ -61,11 +61,12 @@ impl<'a> Selection<'a> {
         } else {
             'f'
         };
+        let is_in_scope = scene.in_scope();
         let candidates = scene
             .tree
             .entries
             .iter()
-            .filter(|entry| scene.is_in_scope(entry) && entry.is_folder == (kind == 'd'))
+            .filter(|entry| is_in_scope(entry) && entry.is_folder == (kind == 'd'))
             .collect();
         let is_shallow = sentence.has("top level")
             || sentence.has("left") && scene.earlier.run.is_some() && !scene.folders().is_empty();
