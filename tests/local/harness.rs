@@ -109,6 +109,17 @@ fn knowledge_needs_no_command_and_memories_reach_it() {
 }
 
 #[test]
+fn a_long_fact_is_remembered_whole() {
+    let install = Install::new();
+    let request =
+        format!("remember that my tortoise is {}old and called Achilles", "very ".repeat(220));
+    assert!(ask(&install, "yolo", &request, &[]).0.succeeded);
+    let (runtime, _server) = serving([]);
+    let recalled = said(install.command(&runtime).arg(":memory"));
+    assert!(recalled.answer.contains("Achilles"), "{}{}", recalled.answer, recalled.rest);
+}
+
+#[test]
 fn a_dead_or_missing_server_is_one_line() {
     let (install, runtime) = (Install::new(), TempDir::new().unwrap());
     let ask = || {

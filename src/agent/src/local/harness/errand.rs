@@ -13,16 +13,17 @@ const REMEMBER: &str = "remember";
 const SEARCHING: &str = "search the web for|search online for|look up online|google";
 
 /// The call that the request asks for, if its tool is on offer.
-pub fn call(prompt: &Prompt, request: &Sentence) -> Option<Call> {
-    let (name, arguments) = wanted(request)?;
+pub fn call(prompt: &Prompt, request: &Sentence, whole: &str) -> Option<Call> {
+    let (name, arguments) = wanted(request, whole)?;
     let call = Call { name: name.into(), arguments: arguments.to_string(), ..Call::default() };
     prompt.tools.iter().any(|tool| tool.name == name).then_some(call)
 }
 
-fn wanted(request: &Sentence) -> Option<(&'static str, Value)> {
+/// `request` may be only the start of `whole`.
+fn wanted(request: &Sentence, whole: &str) -> Option<(&'static str, Value)> {
     let after = |cues| {
         let verb = request.order(cues).filter(|verb| verb.start <= 2)?;
-        Some(&request.text[request.words.get(verb.end)?.place.start..])
+        Some(&whole.trim()[request.words.get(verb.end)?.place.start..])
     };
     if let Some(fact) = after("remember that|remember") {
         let topics = request.topics();

@@ -49,7 +49,7 @@ pub async fn step(mut session: Session<'_>, prompt: &Prompt<'_>) -> Result<Reply
 async fn next(session: &mut Session<'_>, prompt: &Prompt<'_>, turn: &Turn<'_>) -> Result<Reply> {
     let (text, material) = (&turn.question.text, turn.question.material.as_deref());
     let request = Sentence::new(condense::cut(text, LONGEST_ORDER));
-    if let Some(call) = errand::call(prompt, &request) {
+    if let Some(call) = errand::call(prompt, &request, text) {
         return errand::step(session, prompt, turn, call).await;
     }
     let directory = turn.context.map(|context| context.directory.as_ref());
