@@ -6,6 +6,8 @@ mod engine;
 mod generate;
 mod listen;
 mod load;
+#[cfg(target_arch = "x86_64")]
+mod matrix;
 mod picker;
 mod prompt;
 mod server;

@@ -14,6 +14,8 @@ pub type SharedPipeline = Arc<tokio::sync::Mutex<dyn Pipeline + Send + Sync>>;
 
 /// Loads a GGUF file, a folder that [`quantise`] wrote, or a folder of safetensors.
 pub fn load(path: &Path) -> Result<SharedPipeline> {
+    #[cfg(target_arch = "x86_64")]
+    stand_in_core::ON_LOAD.get_or_init(|| crate::matrix::adopt);
     // mistralrs takes a path that does not exist for a name on the hub.
     let loader = if fs::metadata(path)?.is_dir() {
         let shards = uqff_shards(path)?;
