@@ -17,7 +17,7 @@ fn written(text: &str, sureness: f64) -> Step {
 }
 
 fn drafts(commands: &[&str]) -> Vec<Step> {
-    commands.iter().map(|command| written(&format!("{command}\n```"), 0.2)).collect()
+    commands.iter().map(|command| written(&format!("{command}`"), 0.2)).collect()
 }
 
 fn aish(install: &Install, runtime: &TempDir, course: &str) -> Command {
@@ -49,11 +49,7 @@ fn logs_left(install: &Install) -> Vec<&'static str> {
 #[test]
 fn a_change_is_made_once_two_drafts_have_the_same_effect() {
     let install = with_logs();
-    let commands = [
-        "rm logs/db.log",
-        "rm logs/db.log logs/mail.log",
-        "find logs -type f ! -name 'w*' -delete",
-    ];
+    let commands = ["rm logs/db.log logs/mail.log", "find logs -type f ! -name 'w*' -delete"];
     let (said, _) =
         ask(&install, "yolo", "remove the logs that are not about the web", drafts(&commands));
     assert!(
@@ -76,7 +72,8 @@ fn a_second_draft_that_only_lacks_the_i_of_sed_still_agrees() {
 #[test]
 fn drafts_that_disagree_change_nothing() {
     let install = with_logs();
-    let commands = ["rm logs/db.log", "rm logs/mail.log", "rm -r logs"];
+    // The last two agree, but are no likelier than the first.
+    let commands = ["rm logs/db.log", "rm -r logs", "rm logs/mail.log", "rm logs/m*"];
     let (said, _) = ask(&install, "yolo", "remove the dullest of the logs", drafts(&commands));
     assert!(
         !said.succeeded && said.answer.contains("I am not sure"),
@@ -110,6 +107,9 @@ fn a_draft_that_goes_against_the_request_is_refused_however_often_it_comes() {
         ("reset db.log but keep the file", "rm logs/db.log", "db.log must still exist"),
         ("compress db.log, and don't delete it", "gzip logs/db.log", "db.log must still exist"),
         ("clean logs, keeping the folder", "rm -r logs", "logs must still exist"),
+        ("purge the two oldest dull logs", "rm logs/db.log", "not the number"),
+        ("purge the dull logs but the 2 newest", "rm logs/db.log logs/web.log", "not the number"),
+        ("how much do the dull logs cost", "seq 3", "not their total"),
         ("which log is dullest", "rm logs/db.log", "no file may change"),
         ("which log is dullest", "no-such-program logs", "is not installed"),
         ("which log is dullest", "cd logs", "shows nothing"),
@@ -149,11 +149,11 @@ fn a_draft_that_heeds_a_negation_is_taken() {
 fn the_model_is_shown_the_file_its_error_and_the_manual() {
     let install = Install::new();
     install.write("deep/a.csv", "\u{feff}Item,Price\r\nx,10\r\n");
-    let commands = ["wc --widest deep/a.csv", "wc -L <deep/a.csv", "awk 'NR==2 {print 10}' a.csv"];
+    let commands = ["wc --widest deep/a.csv", "wc -L <deep/a.csv"];
     let (said, requests) =
         ask(&install, "normal", "maximum display width of a.csv", drafts(&commands));
     assert_eq!(said.answer, "10\n", "{}", said.rest);
-    for part in ["deep/a.csv: $1 Item, $2 Price", "unrecognized option", "--max-line-length"] {
+    for part in ["$1 is Item, $2 is Price", "unrecognized option", "--max-line-length"] {
         assert!(requests[1].to_string().contains(part), "{}", requests[1]);
     }
 }
@@ -161,12 +161,78 @@ fn the_model_is_shown_the_file_its_error_and_the_manual() {
 #[test]
 fn a_look_is_taken_by_how_likely_the_model_found_it() {
     let install = with_logs();
-    let sure = |command: &str| vec![written(&format!("{command}\n```"), 0.99); 2];
+    let sure = |command: &str| vec![written(&format!("{command}`"), 0.99); 2];
     assert_eq!(ask(&install, "yolo", "what is kept around", sure("ls")).1.len(), 1);
-    let unlikely = vec![written("ls\n```", 0.005); 3];
+    let unlikely = vec![written("ls`", 0.005); 3];
     assert!(!ask(&install, "yolo", "what is kept around", unlikely).0.succeeded);
     assert_eq!(ask(&install, "yolo", "what is not kept around", sure("ls")).1.len(), 2);
     assert_eq!(ask(&install, "yolo", "tidy up", sure("rm logs/db.log")).1.len(), 2);
+}
+
+#[test]
+fn a_result_is_judged_by_more_than_its_status() {
+    let install = with_logs();
+    install.write("half.sh", "echo half done; exit 1");
+    for (command, expected) in [
+        ("grep -c x logs/db.log", "0\n"),
+        ("grep x gone", "failed: grep: gone: No such file"),
+        ("cat logs | wc -l", "failed: cat: logs: Is a directory"),
+        ("bash half.sh", "failed: half done"),
+        ("du -s logs >/dev/null; echo 'du: a: Permission denied' >&2; echo 4; false", "4"),
+    ] {
+        let (said, _) = ask(&install, "yolo", "what is kept around", drafts(&[command; 6]));
+        assert!(said.answer.contains(expected), "{command}: {}", said.answer);
+        assert_eq!(said.succeeded, !expected.starts_with("failed"), "{command}");
+    }
+}
+
+#[test]
+fn a_count_of_files_that_is_heeded_is_taken() {
+    for request in ["purge the two oldest dull logs", "purge the dull logs but the 1 newest"] {
+        let install = with_logs();
+        ask(&install, "yolo", request, drafts(&["rm logs/db.log logs/mail.log"; 2]));
+        assert_eq!(logs_left(&install), ["web"], "{request}");
+    }
+}
+
+#[test]
+fn a_slip_in_a_path_is_mended_but_a_path_that_the_user_typed_is_not() {
+    let install = with_logs();
+    install.write("old notes/to do.txt", "x\n");
+    for (request, drafted, tried) in [
+        ("is logs/db.log dull", "wc /var/log/db.log", "wc logs/db.log"),
+        ("is db.log dull", "wc db.log | wc - db.log", "wc logs/db.log | wc - logs/db.log"),
+        ("is db.log dull", "find . -name db.log", "find . -name db.log"),
+        ("clone db.log up here", "cp db.log ./db.log", "cp logs/db.log ./db.log"),
+        ("is the to do list dull", "wc old notes/to do.txt", "wc 'old notes/to do.txt'"),
+        (
+            "is logs/db.log duller than gone/db.log",
+            "wc gone/db.log logs/*",
+            "wc gone/db.log logs/*",
+        ),
+    ] {
+        let (said, _) = ask(&install, "normal", request, drafts(&[drafted; 6]));
+        assert!(said.rest.contains(&format!("⚙ {tried} ")), "{request}: {}", said.rest);
+    }
+}
+
+#[test]
+fn a_search_for_words_of_the_file_answers_only_if_its_lines_bear_on_the_request() {
+    let install = Install::new();
+    install.write("pond.conf", "fish:\n  carp\ndepth = 40\n");
+    for (request, search, is_answer) in [
+        ("how deep a depth does pond.conf want", "grep -i 'depth' pond.conf", true),
+        ("which fish does pond.conf want", "grep -i 'fish' pond.conf", false),
+        ("which heron does pond.conf want", "grep -i 'carp' pond.conf", false),
+    ] {
+        let blank = written("grep zebra pond.conf`", 0.001);
+        let replies = [vec![blank.clone(), written(search, 0.5)], vec![blank; 3]].concat();
+        let (said, requests) = ask(&install, "normal", request, replies);
+        assert_eq!(said.succeeded, is_answer, "{request}: {}", said.answer);
+        assert!(requests[1]["grammar"].as_str().unwrap().contains(r#""depth = 40""#));
+        // The examples are about the user's own file.
+        assert!(requests[0]["messages"][2].to_string().matches("pond.conf").count() > 1);
+    }
 }
 
 #[test]
@@ -263,8 +329,8 @@ fn the_shell_moves_and_an_approved_command_becomes_an_example() {
 #[test]
 fn giving_up_offers_a_larger_backend_and_then_the_best_command() {
     let install = with_logs();
-    let commands = drafts(&["rm logs/db.log", "rm logs/mail.log"]);
-    let script = [commands, vec![written("rm logs/web.log\n```", 0.5)]].concat();
+    let commands = drafts(&["rm logs/db.log", "rm logs/mail.log", "rm logs/*"]);
+    let script = [commands, vec![written("rm logs/web.log`", 0.5)]].concat();
     let (runtime, _server) = serving([script.clone(), script].concat());
     let larger = ModelServer::start([say("None is dull.")]);
     let mut command = aish(&install, &runtime, "commands");

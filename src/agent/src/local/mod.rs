@@ -2,6 +2,7 @@
 
 mod daemon;
 mod harness;
+mod session;
 mod speech;
 mod weights;
 
@@ -13,7 +14,8 @@ use crate::conversation::{Prompt, Reply};
 use crate::link::Link;
 use aish_protocol::Drafting;
 use daemon::Daemon;
-use harness::{Course, Session};
+use harness::Course;
+use session::Session;
 use std::path::{Path, PathBuf};
 use weights::Choice;
 

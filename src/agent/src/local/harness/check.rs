@@ -4,9 +4,9 @@
 
 use super::command::Command;
 use super::examples::{Example, has_phrase, phrase};
-use super::slot::{Scene, is_literal};
+use super::slot::{Scene, is_literal, number};
 use super::tool_lines::ANSWER;
-use super::tree::{Tree, ends_in};
+use super::tree::{Entry, Tree, ends_in};
 use super::turn::Finding;
 use super::words::{Word, topics};
 use aish_protocol::trial::mentions;
@@ -117,12 +117,15 @@ pub fn fault_in_text(
 }
 
 /// What is wrong with what the command did when it was tried.
-pub fn fault_in_effect(finding: &Finding, request: &[Word]) -> Option<String> {
+pub fn fault_in_effect(finding: &Finding, request: &[Word], tree: &Tree) -> Option<String> {
     match finding {
         Finding::Failed(why) => Some(format!("That failed: {why}")),
         Finding::Printed(_) if asks_for_change(request) => Some("That changed no file.".into()),
         Finding::Printed(output) if wants_number(request) && !is_number(output) => {
             Some("That printed no count.".into())
+        }
+        Finding::Printed(output) if wants_sum(request) && is_column_of_numbers(output) => {
+            Some("That printed the numbers, and not their total.".into())
         }
         Finding::Printed(output) => {
             let is_shown = |word: &&str| output.lines().any(|line| mentions(line, word));
@@ -133,6 +136,9 @@ pub fn fault_in_effect(finding: &Finding, request: &[Word]) -> Option<String> {
         }
         Finding::WouldChange(changes) if let Some(name) = lost(request, &changes.removed) => {
             Some(format!("That {}, but {name} must still exist.", changes.summary))
+        }
+        Finding::WouldChange(changes) if miscounts(request, &changes.removed, tree) => {
+            Some(format!("That {}, which is not the number asked for.", changes.summary))
         }
         Finding::WouldChange(changes) => {
             let folders = changes.touched.iter().flat_map(|path| Path::new(path).ancestors());
@@ -147,13 +153,35 @@ pub fn fault_in_effect(finding: &Finding, request: &[Word]) -> Option<String> {
     }
 }
 
-fn wants_number(request: &[Word]) -> bool {
+pub fn wants_number(request: &[Word]) -> bool {
     let request = &request[phrase("<lead-in>", request).unwrap_or(0)..];
     phrase("<count>", request).is_some() && !has_phrase("<for each>", request)
 }
 
+fn wants_sum(request: &[Word]) -> bool {
+    has_phrase("<amount>", request) && !has_phrase("<for each>", request)
+}
+
+fn is_column_of_numbers(output: &str) -> bool {
+    output.lines().count() > 1 && output.lines().all(|line| line.trim().parse::<f64>().is_ok())
+}
+
 fn is_number(output: &str) -> bool {
     output.lines().count() == 1 && aish_store::words(output).any(|it| it.parse::<u64>().is_ok())
+}
+
+/// Whether "the 3 oldest" are not three files, or "all but the 3 newest" leaves other than three.
+fn miscounts(request: &[Word], removed: &[String], tree: &Tree) -> bool {
+    let counted = (0..request.len()).find(|&at| phrase("<so many>", &request[at..]).is_some());
+    let wanted = counted.and_then(|at| number(request[at].text));
+    let Some((wanted, first)) = wanted.zip(removed.first().map(Path::new)) else { return false };
+    let is_alike = |file: &&Entry| Path::new(&file.path).extension() == first.extension();
+    let beside = tree.files().filter(|it| Path::new(&it.path).parent() == first.parent());
+    let left = Vec::from_iter(beside.filter(|file| !removed.contains(&file.path)));
+    match has_phrase("<except>", request) {
+        true => left.len() != wanted && left.into_iter().filter(is_alike).count() != wanted,
+        false => removed.len() != wanted,
+    }
 }
 
 /// A path that the request names and that is gone, though it says "keep the file" or the like.

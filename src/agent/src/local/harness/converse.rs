@@ -2,10 +2,10 @@
 
 use super::condense::{bytes_in, condense, cut};
 use super::report::gave_up;
-use super::session::{Request, Session};
 use super::turn::Turn;
 use crate::Result;
 use crate::conversation::{Prompt, Reply};
+use crate::local::session::{Request, Session};
 
 const SYSTEM: &str =
     "You are the assistant in aish, a Linux shell. Answer correctly, in a sentence or two.";

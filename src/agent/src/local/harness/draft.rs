@@ -2,29 +2,30 @@
 
 use super::condense::one_line;
 use super::examples::Example;
-use super::session::{Request, Session};
+use super::facts::Facts;
 use super::turn::Turn;
 use super::words::topics;
 use crate::Result;
+use crate::local::session::{Request, Session};
 use aish_store::Memory;
 
 const SYSTEM: &str = "You turn a request into one short, exact bash command for Linux, to be run in the \
     current directory. Heed every word of the request. If it is a question of general knowledge, the command is: answer";
-const LIST_ORDER: &str = "Write the command for each request.";
-const OPENING: &str = "```bash\n";
-const CLOSING: &str = "```";
+const ORDER: &str = "Write the command for each request.";
 /// A line with its quotes closed and no comment.
-const LINE: &str = r#"[a-zA-Z.\/\[({]([^\n'"\\#`]|\\[^\n]|'[^'\n]*'|"([^"\\\n]|\\[^\n])*")*\n"#;
-const MAX_TOKENS: usize = 90;
+const LINE: &str = r#"/[a-zA-Z.\/\[({]([^\n'"\\#`]|\\[^\n]|'[^'\n]*'|"([^"\\\n]|\\[^\n])*")*/"#;
+const MAX_TOKENS: usize = 70;
 const MOST_MEMORIES: usize = 2;
 
-/// Two ways to ask, which lead the model into different mistakes.
+/// Ways to ask, which lead the model into different mistakes. In each it goes on with a list of
+/// requests and their commands, which a small model does far better than it replies to one.
 #[derive(Clone, Copy)]
-pub enum Form {
-    /// It goes on with a list of requests and their commands.
-    List,
-    /// It replies to the request, which comes after the list.
-    Chat,
+pub enum Form<'a> {
+    Labelled,
+    /// The same, but the command must follow this grammar.
+    Following(&'a str),
+    /// The requests are the comments of a script.
+    Script,
 }
 
 /// A command, and the probability that the model gave it.
@@ -35,13 +36,12 @@ pub struct Draft {
 
 /// What the server should read before the first question comes.
 pub fn warming_request() -> Request {
-    let messages =
-        vec![("system", SYSTEM.into()), ("user", LIST_ORDER.into()), ("assistant", OPENING.into())];
+    let messages = vec![("system", SYSTEM.into()), ("user", ORDER.into())];
     Request { messages, keep: true, ..Request::default() }
 }
 
 /// The user's own examples and memories, and the last turn, which "it" may point to.
-pub fn history(turn: &Turn) -> Vec<String> {
+fn history(turn: &Turn) -> Vec<String> {
     let pair = |label, request, command| {
         format!("{label}: {} => {}", one_line(request, 200), one_line(command, 300))
     };
@@ -67,45 +67,39 @@ pub fn history(turn: &Turn) -> Vec<String> {
 pub async fn write(
     session: &mut Session<'_>,
     turn: &Turn<'_>,
-    (form, examples): (Form, &[&Example]),
-    facts: &[String],
+    facts: &Facts,
+    (form, examples): (Form<'_>, &[&Example]),
     mend: Option<(&str, &str)>,
 ) -> Result<Option<Draft>> {
+    let (mut list, [asking, giving, closing], end) = match form {
+        Form::Script => (String::from("```bash\n"), ["# ", "\n", "\n"], r"/\n/"),
+        _ => (String::new(), ["Request: ", "\nCommand: `", "`\n\n"], r"/`\n{0,2}/"),
+    };
     // The likest comes last, where it is heeded most.
-    let list = examples.iter().rev().map(|it| format!("# {}\n{}\n", it.request(), it.command));
-    let (list, request) = (String::from_iter(list), one_line(&turn.question.text, usize::MAX));
-    let facts = |mark| String::from_iter(facts.iter().map(|fact| format!("{mark}{fact}\n")));
-    let (asked, mut begun, mut grammar) = match form {
-        Form::List => {
-            let begun = format!("{OPENING}{list}{}# {request}\n", facts("# "));
-            (LIST_ORDER.into(), begun, format!("start: /{LINE}/"))
-        }
-        Form::Chat => {
-            let list = if list.is_empty() { list } else { format!("Examples:\n{list}\n") };
-            (format!("{list}{}Request: {request}", facts("")), OPENING.into(), block())
-        }
-    };
-    let system = format!("{SYSTEM}\n{}", one_line(turn.standing_orders, 400));
-    let mut messages = vec![("system", system.trim_end().into()), ("user", asked)];
-    if let Some((command, fault)) = mend {
-        messages.push(("assistant", format!("{begun}{command}\n{CLOSING}")));
-        messages.push(("user", format!("{fault}\nWrite a correct command for: {request}")));
-        (begun, grammar) = (OPENING.into(), block());
+    for [request, command] in examples.iter().rev().map(|it| it.about(facts.file_for_examples())) {
+        list.extend([asking, &request, giving, &command, closing]);
     }
-    messages.push(("assistant", begun));
-    let request = Request {
-        messages,
-        keep: true,
-        grammar: Some(grammar),
-        max_tokens: MAX_TOKENS,
-        tools: Vec::new(),
-    };
+    let request = one_line(&turn.question.text, usize::MAX);
+    list.extend([asking, &request, &facts.columns(), giving]);
+    let system = format!("{SYSTEM}\n{}", one_line(turn.standing_orders, 400));
+    let told = [history(turn), facts.told(), vec![ORDER.into()]].concat().join("\n");
+    let mut messages = vec![("system", system.trim_end().into()), ("user", told)];
+    if let Some((command, fault)) = mend {
+        messages.push(("assistant", format!("{list}{command}`")));
+        messages.push(("user", format!("{fault}\nWrite a correct command for: {request}")));
+        list = "Command: `".into();
+    }
+    messages.push(("assistant", list));
+    let line = if let Form::Following(grammar) = form { grammar } else { LINE };
+    let grammar = Some(format!("start: {line} {end}"));
+    let request =
+        Request { messages, keep: true, grammar, max_tokens: MAX_TOKENS, tools: Vec::new() };
     let written = session.write(&request).await?;
-    let command = written.text.trim_end_matches(CLOSING).trim().to_owned();
+    let command = written.text.trim_end_matches(['`', '\n']).trim().to_owned();
     Ok((!written.is_truncated).then_some(Draft { command, sureness: written.sureness }))
 }
 
-/// The grammar of the rest of a block of code. Cut off after one line, it might do only a part.
-fn block() -> String {
-    format!("start: /({LINE}){{1,3}}{CLOSING}/")
+/// All that the model is told, examples apart.
+pub fn known(turn: &Turn, facts: &Facts) -> String {
+    [history(turn), facts.told(), vec![turn.question.text.clone()]].concat().join(" ")
 }

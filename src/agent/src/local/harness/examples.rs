@@ -1,6 +1,6 @@
 //! `examples.txt`, which has the known sentences and the model's examples, and `phrases.txt`.
 
-use super::command::Command;
+use super::command::{Command, path};
 use super::pattern::{Form, Matcher, Pattern, Phrases};
 use super::slot::{Scene, Slot};
 use super::tree::Tree;
@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 
 /// The command of a sentence that is there to keep later ones from matching.
 const UNCLEAR: &str = "unclear";
+/// The samples that stand for a file which is there already.
+const FILES: &str = "poem.txt memo.txt daemon.log web.log daemon.conf cars.csv manifest.json \
+    readings.txt one.dat zoo.py launch.sh";
 
 static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
     let mut phrases = Phrases::new();
@@ -88,9 +91,17 @@ impl Example {
         self.pattern.sentence(&PHRASES, &mut slot)
     }
 
-    /// The request as the model is shown it.
-    pub fn request(&self) -> String {
-        self.sentence(|slot| slot.shown.to_owned())
+    /// The request and the command as the model is shown them. It copies an example's file more
+    /// readily than it takes the user's, so `file` is put in that one's place.
+    pub fn about(&self, file: Option<&str>) -> [String; 2] {
+        let both = [self.sentence(|slot| slot.shown.to_owned()), self.command.to_owned()];
+        let Some((sample, file)) = self.file().zip(file) else { return both };
+        both.map(|text| text.replace(sample, &path(file)))
+    }
+
+    /// The sample for the file that it works on.
+    pub fn file(&self) -> Option<&'static str> {
+        self.samples().into_iter().find(|sample| FILES.split(' ').any(|file| file == *sample))
     }
 
     /// The request with the kinds of its names in their place, which is all that likeness should go by.
@@ -158,8 +169,7 @@ mod tests {
         let tree = Tree::survey(folder.path());
         for example in all() {
             assert!(Command::parse(example.command).is_some(), "{}", example.command);
-            let [request, command] =
-                [&example.request(), example.command].map(|it| it.replace("ffmpeg", "env"));
+            let [request, command] = example.about(None).map(|it| it.replace("ffmpeg", "env"));
             if example.is_instant {
                 assert_eq!(command_for(&words(&request), &Scene::of(&tree)), Some(command));
             }

@@ -1,8 +1,14 @@
 //! The beginning of a file, which shows whether a request's words are a text, a column or a setting.
 
 use super::command::path;
+use super::condense::{bytes_in, cut};
+use super::words::topics;
+use std::collections::BTreeSet;
 
 const BYTES: usize = 8000;
+const LONGEST_LINE: usize = 120;
+/// For all the lines that the model is shown.
+const MOST_TOKENS: usize = 80;
 
 pub struct Excerpt<'a> {
     pub text: &'a str,
@@ -21,6 +27,33 @@ impl<'a> Excerpt<'a> {
         let lines = output.rsplit_once('\n').filter(|_| !is_whole).map_or(output, |(all, _)| all);
         let text = lines.trim_start_matches('\u{feff}');
         (!text.contains(['\0', '\u{fffd}'])).then_some(Excerpt { text, is_whole })
+    }
+
+    /// A few lines, in their order: each is the one that adds most of the topics, or else other words.
+    pub fn varied_lines(&self, asked: &BTreeSet<String>, is_table: bool) -> Vec<String> {
+        let lines = self.text.lines().filter(|line| !line.trim().is_empty());
+        let lines =
+            Vec::from_iter(lines.map(|it| cut(it, LONGEST_LINE)).map(|it| (it, topics(it))));
+        let (mut chosen, mut seen, mut size) = (BTreeSet::new(), BTreeSet::new(), 0);
+        while chosen.len() < if is_table { 3 } else { 8 } {
+            let merit = |at: usize| {
+                let (own, is_header) = (&lines[at].1, is_table && at == 0);
+                let new = own.difference(&seen);
+                let others = new.clone().filter(|it| it.starts_with(char::is_alphabetic)).count();
+                let gain = 3 * new.filter(|it| asked.contains(*it)).count() + others.min(2);
+                (is_header, gain, own.intersection(asked).count())
+            };
+            let left = (0..lines.len()).rev().filter(|at| !chosen.contains(at));
+            let Some(best) = left.max_by_key(|&at| merit(at)) else { break };
+            size += lines[best].0.len();
+            if !chosen.is_empty() && (merit(best).1 == 0 || size > bytes_in(MOST_TOKENS, self.text))
+            {
+                break;
+            }
+            chosen.insert(best);
+            seen.extend(lines[best].1.iter().cloned());
+        }
+        chosen.into_iter().map(|at| lines[at].0.to_owned()).collect()
     }
 
     /// How it spells the word, if it has it, and in only one letter case.

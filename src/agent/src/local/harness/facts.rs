@@ -1,12 +1,13 @@
 //! What the model could not guess: which files a request means, and what their lines are like.
 
+use super::check::{asks_for_change, is_negated, only_asks};
 use super::command::{Command, path};
-use super::condense::one_line;
 use super::examples::{has_phrase, phrase};
 use super::excerpt::Excerpt;
 use super::slot::Scene;
 use super::tree::{BULK, Entry, Tree, ends_in};
 use super::words::{Word, topics};
+use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Shown more, a small model copies the list into its command.
@@ -14,12 +15,12 @@ const MOST_PATHS: usize = 4;
 /// Of the best match's score, for a path to be shown beside it.
 const NEAR_SHARE: f32 = 0.7;
 /// The programs that work on a file's lines.
-pub const TEXT_TOOLS: &[&str] = &["grep", "sed", "awk", "cut", "jq", "sort"];
+pub const TEXT_TOOLS: &[&str] = &["grep ", "sed ", "awk ", "cut ", "jq ", "sort "];
 /// A bare name among their arguments need not be that of a file that exists.
-const TAKE_NEW_NAMES: &[&str] = &["find", "mv", "cp", "ln", "touch", "mkdir", "echo", "printf"];
-const MOST_COLUMNS: usize = 12;
-const LONGEST_LINE: usize = 110;
+const TAKE_BARE_NAMES: &[&str] = &["find", "touch", "mkdir", "echo", "printf"];
+const END_WITH_NEW_NAME: &[&str] = &["mv", "cp", "ln", "touch", "mkdir", "tee"];
 
+#[derive(Default)]
 pub struct Facts {
     /// Those that the request spells out in full.
     spelt: Vec<Entry>,
@@ -27,6 +28,9 @@ pub struct Facts {
     meant: Vec<Entry>,
     /// The words to look for in the files, where the request is about one and names none.
     clues: BTreeSet<String>,
+    /// Some of the subject's.
+    lines: Vec<String>,
+    spares_any: bool,
 }
 
 impl Facts {
@@ -48,12 +52,17 @@ impl Facts {
             let (asked, is_of_many) = (topics(&loose), has_phrase("<many>", request));
             meant = resembling(&asked, tree, &spelt);
             meant.retain(|entry| entry.is_folder || !is_of_many);
-            if !is_of_many && spelt.is_empty() && tree.can_be_searched() {
+            // A change is never aimed at a file for its words alone.
+            let is_open = !is_of_many && spelt.is_empty() && !asks_for_change(request);
+            if is_open && tree.can_be_searched() {
                 clues = asked.into_iter().filter(|clue| clue.len() > 1).collect();
             }
         }
+        let mut seen = BTreeSet::from_iter(spelt.iter().map(|entry| entry.path.clone()));
+        meant.retain(|entry| entry.name() != ".git" && seen.insert(entry.path.clone()));
         meant.truncate(MOST_PATHS);
-        Facts { spelt, meant, clues }
+        let spares_any = is_negated(request) && !only_asks(request);
+        Facts { spelt, meant, clues, lines: Vec::new(), spares_any }
     }
 
     /// A command that prints which files have which of the clues.
@@ -65,7 +74,7 @@ impl Facts {
         })
     }
 
-    /// Takes the file that has most of the clues, in its text or better in its path, if it has half.
+    /// Takes the files that have most of the clues, in their text or better their paths, if that is half.
     pub fn follow(&mut self, search_output: &str, tree: &Tree) {
         let mut found = BTreeMap::<_, BTreeSet<_>>::new();
         for (path, clue) in
@@ -80,31 +89,52 @@ impl Facts {
             (count, in_path.len())
         };
         let needed = self.clues.len().div_ceil(2).max(2);
-        let best = Vec::from_iter(tree.files()).into_iter().rev().max_by_key(|file| merit(file));
-        if let Some(best) = best.filter(|file| merit(file).0 >= needed) {
-            self.meant = vec![best.clone()];
+        if let Some(best) = tree.files().map(merit).max().filter(|best| best.0 >= needed) {
+            self.meant =
+                tree.files().filter(|it| merit(it) == best).take(MOST_PATHS).cloned().collect();
         }
     }
 
-    /// Puts right a model's two usual slips in a path: a slash before it, and its folder left out.
-    pub fn mend_paths(&self, line: &str, tree: &Tree) -> String {
-        let mut mended = line.to_owned();
-        let parts = Command::parse(line).map(|command| command.parts).unwrap_or_default();
-        for (program, word) in
-            parts.iter().flat_map(|part| part[1..].iter().map(|word| (part[0], *word)))
-        {
-            let is_of = |entry: &&Entry| {
-                word.strip_prefix('/').is_some_and(|rest| rest.trim_end_matches('/') == entry.path)
-                    || !TAKE_NEW_NAMES.contains(&program)
-                        && word == entry.name()
-                        && !line.contains(&entry.path)
-            };
-            let own = Vec::from_iter(self.spelt.iter().chain(&self.meant).filter(is_of));
-            if let ([entry], None, 1) = (&own[..], tree.get(word), line.matches(word).count()) {
-                mended = mended.replacen(word, &path(&entry.path), 1);
+    /// Puts right a model's usual slips in a path: its folder or quotes left out, or another folder.
+    pub fn mend_paths(&self, line: &str, request: &str, tree: &Tree) -> String {
+        let entries = || self.spelt.iter().chain(&self.meant);
+        let bare = entries().filter(|it| it.path.contains(' ') && !line.contains(['"', '\'']));
+        let line = bare.fold(line.to_owned(), |line, it| line.replace(&it.path, &path(&it.path)));
+        let (mut mended, mut rest) = (String::new(), &line[..]);
+        for part in Command::parse(&line).map(|it| it.parts).unwrap_or_default() {
+            for (index, word) in part.iter().enumerate().skip(1) {
+                let may_be_new = index + 1 == part.len() && END_WITH_NEW_NAME.contains(&part[0])
+                    || !word.contains('/') && TAKE_BARE_NAMES.contains(&part[0]);
+                let is_invented = !word.contains('/') || !request.contains(word);
+                let is_meant = |entry: &&Entry| {
+                    let is_astray = tree.get(word).is_none() && !may_be_new
+                        || word.starts_with(['/', '~']) && self.spelt.contains(entry);
+                    ends_in(word, entry.name()) && is_astray && !part.contains(&&*entry.path)
+                        || word.trim_end_matches('/') == format!("/{}", entry.path)
+                };
+                let place = offset(word, &line).checked_sub(line.len() - rest.len());
+                if let ([entry], Some(place), true) =
+                    (&Vec::from_iter(entries().filter(is_meant))[..], place, is_invented)
+                {
+                    mended.extend([&rest[..place], &path(&entry.path)]);
+                    rest = &rest[place + word.len()..];
+                }
             }
         }
-        mended
+        mended += rest;
+        let is_repository = |it: &&Entry| tree.get(&format!("{}/.git", it.path)).is_some();
+        let is_lost = line.starts_with("git ") && !line.contains("-C ") && !line.contains("&&");
+        match entries().find(is_repository).filter(|_| is_lost && !tree.is_in_repository()) {
+            Some(folder) => mended.replacen("git", &format!("git -C {}", path(&folder.path)), 1),
+            None => mended,
+        }
+    }
+
+    /// Takes the first new file of those that the request may describe in other words than their paths'.
+    pub fn suppose(&mut self, likest: Vec<Entry>) {
+        let mut new = likest.into_iter().filter(|it| !self.spelt.contains(it));
+        let file = new.find(|it| !it.is_folder).filter(|it| !self.meant.contains(it));
+        self.meant.splice(0..0, file);
     }
 
     pub fn means_any(&self) -> bool {
@@ -123,16 +153,72 @@ impl Facts {
         (!file.is_folder && file.bytes > 0).then_some(file)
     }
 
-    /// Lines for the model. `beginning` is that of the subject.
-    pub fn lines(&self, request: &str, beginning: Option<Excerpt>) -> Vec<String> {
-        let shown = |entry: &Entry| path(&entry.path) + if entry.is_folder { "/" } else { "" };
-        let paths = Vec::from_iter(self.meant.iter().map(shown)).join(", ");
-        let mut lines = Vec::from_iter((!paths.is_empty()).then(|| format!("Paths here: {paths}")));
-        if let Some((file, excerpt)) = self.subject().zip(beginning) {
-            lines.extend(describe(file, excerpt.text, request));
-        }
-        lines
+    /// None for "all but this file", where examples about it would suggest the opposite.
+    pub fn file_for_examples(&self) -> Option<&str> {
+        self.subject().map(|file| &*file.path).filter(|_| !self.spares_any)
     }
+
+    /// Takes the lines to show from the subject's beginning.
+    pub fn read(&mut self, beginning: &Excerpt, request: &str) {
+        let Some(file) = self.subject() else { return };
+        let asked = &topics(request) - &topics(&file.path);
+        self.lines = beginning.varied_lines(&asked, self.separator().is_some());
+    }
+
+    fn separator(&self) -> Option<char> {
+        let extension = self.subject()?.extension();
+        [("csv", ','), ("tsv", '\t')].iter().find(|it| it.0 == extension).map(|it| it.1)
+    }
+
+    /// What follows the request, as it does in the examples about tables.
+    pub fn columns(&self) -> String {
+        let Some((header, mark)) = self.lines.first().zip(self.separator()) else {
+            return String::new();
+        };
+        let names = header.split(mark).zip(1..).map(|(name, at)| format!("${at} is {name}"));
+        format!(", where {}", Vec::from_iter(names).join(", "))
+    }
+
+    /// Lines for the model.
+    pub fn told(&self) -> Vec<String> {
+        let shown = |entry: &Entry| path(&entry.path) + if entry.is_folder { "/" } else { "" };
+        let is_loose = |entry: &&Entry| entry.is_folder && !entry.path.contains('/');
+        let paths =
+            Vec::from_iter(self.spelt.iter().filter(is_loose).chain(&self.meant).map(shown));
+        let lines = self.subject().filter(|_| !self.lines.is_empty()).map(|file| {
+            format!("Some lines of {}:\n```\n{}\n```", file.path, self.lines.join("\n"))
+        });
+        let has_more = paths.len() > usize::from(lines.is_some() && self.spelt.is_empty());
+        has_more
+            .then(|| format!("Paths here: {}", paths.join(", ")))
+            .into_iter()
+            .chain(lines)
+            .collect()
+    }
+
+    /// The grammar of a search of the subject, for up to three words that it is known to have.
+    pub fn searches(&self, options: &str, ending: &str) -> Option<String> {
+        let mut texts = BTreeSet::new();
+        for line in &self.lines {
+            let at = |word| offset(word, line);
+            let words = line.split(|one: char| !one.is_alphanumeric() && one != '_');
+            let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+            for (index, first) in words.iter().enumerate() {
+                let spans =
+                    words[index..].iter().take(3).map(|last| at(first)..at(last) + last.len());
+                texts.extend(spans.map(|span| &line[span]));
+            }
+        }
+        texts.retain(|text| text.len() > 1 && !text.contains(['\'', '\\', '[', ']', '*', '`']));
+        let texts = Vec::from_iter(texts.iter().map(|text| json!(text).to_string())).join(" | ");
+        let after = json!(format!("' {}{ending}", path(&self.subject()?.path)));
+        (!texts.is_empty()).then(|| format!(r#""grep {options} '" ({texts}) {after}"#))
+    }
+}
+
+/// Where in the text a slice of it begins.
+fn offset(slice: &str, text: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// The entries whose names share the rarest of the topics, within the folders if there are any.
@@ -162,24 +248,4 @@ fn resembling(asked: &BTreeSet<String>, tree: &Tree, folders: &[Entry]) -> Vec<E
         .take_while(|(score, _)| *score >= least)
         .map(|(_, entry)| entry.clone())
         .collect()
-}
-
-/// A table's columns, and the line that has most of the request's words.
-fn describe(file: &Entry, text: &str, request: &str) -> Vec<String> {
-    let mut rows = text.lines().filter(|line| !line.trim().is_empty());
-    let mut lines = Vec::new();
-    if let Some(separator) =
-        [("csv", ','), ("tsv", '\t')].iter().find(|it| it.0 == file.extension())
-    {
-        let names = rows.next().unwrap_or_default().split(separator.1).take(MOST_COLUMNS);
-        let columns =
-            names.zip(1..).map(|(name, number)| format!("${number} {}", one_line(name, 30)));
-        lines.push(format!("Header of {}: {}", file.path, Vec::from_iter(columns).join(", ")));
-    }
-    let asked = &topics(request) - &topics(&file.path);
-    let best = rows.rev().max_by_key(|line| topics(line).intersection(&asked).count());
-    lines.extend(
-        best.map(|line| format!("A line of {}: {}", file.path, one_line(line, LONGEST_LINE))),
-    );
-    lines
 }

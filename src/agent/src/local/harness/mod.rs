@@ -18,21 +18,21 @@ mod offer;
 mod pattern;
 mod report;
 mod retrieve;
-mod session;
 mod slot;
 mod tool_lines;
 mod tools;
 mod tree;
+mod trials;
 mod turn;
 mod words;
 
 pub use command::Command;
 pub use draft::warming_request;
 pub use offer::offer;
-pub use session::Session;
 
 use crate::Result;
 use crate::conversation::{Prompt, Reply};
+use crate::local::session::Session;
 use aish_protocol::ToolCall;
 use instant::Instant;
 use serde_json::json;

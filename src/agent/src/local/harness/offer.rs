@@ -3,15 +3,14 @@
 use super::draft::{self, Form};
 use super::facts::Facts;
 use super::instant::{self, Instant};
-use super::session::Session;
 use super::tree::Tree;
 use super::turn::Turn;
 use super::{condense, retrieve, tool_lines, words};
 use crate::Result;
 use crate::conversation::Prompt;
+use crate::local::session::Session;
 use aish_protocol::Drafting;
 
-const EXAMPLES: usize = 3;
 const ERROR_BYTES: usize = 400;
 
 pub async fn offer(
@@ -35,19 +34,17 @@ pub async fn offer(
         let turn =
             Turn { question: &aish_protocol::UserMessage { text, ..Default::default() }, ..turn };
         let mend = Some((&*failed.command, &*fault));
-        let written = draft::write(&mut session, &turn, (Form::Chat, &[]), &[], mend).await?;
+        let form = (Form::Labelled, &[][..]);
+        let written = draft::write(&mut session, &turn, &Facts::default(), form, mend).await?;
         written.map(|draft| draft.command).filter(|command| *command != failed.command)
     } else if let Some(Instant::Command(command)) = instant::find(&request, &tree, |_| Some(None)) {
         Some(command)
     } else {
         let facts = Facts::of(&request, &tree);
-        let likest =
-            retrieve::likest(&session, &request, facts.unnamed_subject(&request), &tree, EXAMPLES)
-                .await;
-        let form = (Form::List, &likest.examples[..]);
+        let likest = retrieve::likest(&session, &request, &facts, &tree).await;
         let written =
-            draft::write(&mut session, &turn, form, &facts.lines(text, None), None).await?;
-        written.map(|draft| facts.mend_paths(&draft.command, &tree))
+            draft::write(&mut session, &turn, &facts, (Form::Labelled, &likest), None).await?;
+        written.map(|draft| facts.mend_paths(&draft.command, text, &tree))
     };
     // The model also writes lines that stand for a tool, or for an answer in words.
     let is_shell =

@@ -1,10 +1,10 @@
 //! Telling the user what a command found or did. No model words it, so it claims nothing more.
 
 use super::check::asks_for_change;
-use super::session::Session;
 use super::turn::{Called, Finding};
 use super::words::Word;
 use crate::conversation::Reply;
+use crate::local::session::Session;
 use aish_protocol::FromAgent;
 
 const MOST_LINES: usize = 200;

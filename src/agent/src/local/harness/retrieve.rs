@@ -5,10 +5,11 @@
 
 use super::check::{asks_for_change, is_local, is_negated, only_asks};
 use super::examples::{self, Example};
-use super::session::Session;
+use super::facts::Facts;
 use super::tool_lines::ANSWER;
-use super::tree::Tree;
+use super::tree::{Entry, Tree};
 use super::words::{Word, stem, words};
+use crate::local::session::Session;
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -17,16 +18,10 @@ use std::sync::LazyLock;
 const SHARE_OF_MEANING: f32 = 0.6;
 /// For each way in which an example is of another kind than the request.
 const MISFIT: f32 = 0.75;
-
-/// Below this likeness, or this share of the best, an example is more apt to mislead than to help.
-const CLOSE: f32 = 0.33;
-const SHARE_OF_BEST: f32 = 0.7;
-
-pub struct Likest {
-    pub examples: Vec<&'static Example>,
-    /// How many of them are close to the request.
-    pub close: usize,
-}
+const EXAMPLES: usize = 3;
+/// Each takes the encoder some milliseconds.
+const MOST_PATHS: usize = 100;
+const LEAST_LIKENESS_OF_PATH: f32 = 0.15;
 
 /// TF-IDF weights, scaled to length one.
 type Vector = BTreeMap<String, f32>;
@@ -112,16 +107,16 @@ fn weigh(mut terms: Vector, rarity: &Vector) -> Vector {
     terms
 }
 
-/// The likest examples that could run here, each with a command of its own. `file` is one that the
-/// request means but does not spell out.
+/// The likest examples that could run here, each with a command of its own.
 pub async fn likest(
     session: &Session<'_>,
     request: &[Word<'_>],
-    file: Option<&str>,
+    facts: &Facts,
     tree: &Tree,
-    count: usize,
-) -> Likest {
-    let place = file.map(|path| format!(" in {}", outline(&words(&format!("./{path}")), tree)));
+) -> Vec<&'static Example> {
+    let place = facts
+        .unnamed_subject(request)
+        .map(|path| format!(" in {}", outline(&words(&format!("./{path}")), tree)));
     let outline = outline(request, tree) + &place.unwrap_or_default();
     let kind = Kind::of(&outline);
     let by_meaning = cosines(session, &outline).await;
@@ -142,25 +137,36 @@ pub async fn likest(
     let mut ranked: Vec<_> = all.map(|(index, one)| (likeness(index, one), one)).collect();
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
     let mut seen = HashSet::<_>::from_iter(is_local(request, tree).then_some(ANSWER));
-    let usable = ranked.into_iter().filter(|(_, it)| seen.insert(it.command) && it.can_run());
-    let (likenesses, examples): (Vec<_>, _) = usable.take(count).unzip();
-    let least = likenesses.first().map_or(0.0, |best| CLOSE.max(best * SHARE_OF_BEST));
-    Likest { examples, close: likenesses.iter().filter(|&&it| it >= least).count() }
+    let examples = ranked.into_iter().map(|(_, example)| example);
+    examples.filter(|it| seen.insert(it.command) && it.can_run()).take(EXAMPLES).collect()
+}
+
+/// The entries whose paths are most like the request in meaning, as `access.log` is like "page
+/// requests", the likest first.
+pub async fn likest_paths(session: &Session<'_>, request: &str, tree: &Tree) -> Vec<Entry> {
+    let encoder = session.encoder.as_ref().filter(|_| tree.entries.len() <= MOST_PATHS);
+    let Some(encoder) = encoder else { return Vec::new() };
+    let paths = tree.entries.iter().map(|entry| entry.path.replace(['/', '.', '_', '-'], " "));
+    let texts = Vec::from_iter(paths.chain([request.into()]));
+    let mut vectors = session.daemon.embed(encoder, &texts).await.unwrap_or_default();
+    let wanted = vectors.pop().unwrap_or_default();
+    let mut ranked =
+        Vec::from_iter(vectors.iter().map(|it| cosine(it, &wanted)).zip(&tree.entries));
+    ranked.retain(|(likeness, _)| *likeness >= LEAST_LIKENESS_OF_PATH);
+    ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
+    ranked.into_iter().map(|(_, entry)| entry.clone()).collect()
+}
+
+fn cosine(one: &[f32], other: &[f32]) -> f32 {
+    one.iter().zip(other).map(|(left, right)| left * right).sum()
 }
 
 /// One for each example, where the sentence encoder is at hand.
 async fn cosines(session: &Session<'_>, outline: &str) -> Option<Vec<f32>> {
     let encoder = session.encoder.as_ref()?;
     let wanted = session.daemon.embed(encoder, &[outline.into()]).await.ok()?.pop()?;
-    let cosine =
-        |vector: &[f32]| vector.iter().zip(&wanted).map(|(left, right)| left * right).sum();
-    Some(
-        encoded_examples(session, encoder, wanted.len())
-            .await?
-            .chunks(wanted.len())
-            .map(cosine)
-            .collect(),
-    )
+    let examples = encoded_examples(session, encoder, wanted.len()).await?;
+    Some(examples.chunks(wanted.len()).map(|vector| cosine(vector, &wanted)).collect())
 }
 
 /// Their vectors, end to end. This takes some seconds, so the result is kept beside the encoder.

@@ -143,7 +143,7 @@ impl Slot {
             ',' => scene.read(|excerpt| excerpt.test_for_cell(text)),
             '=' => return self.setting(text, scene),
             '.' => self.extension(words, scene.tree),
-            '0' => self.number(text),
+            '0' => self.without_ending(text).and_then(number).map(|it| it.to_string()),
             ' ' | '!' | '^' | ':' => self.path(words, scene),
             _ => None,
         };
@@ -177,14 +177,6 @@ impl Slot {
         (fits && is_subject && self.fits_ending(&entry.path)).then(|| path(&entry.path))
     }
 
-    fn number(&self, text: &str) -> Option<String> {
-        const NAMES: &str = "zero one two three four five six seven eight nine ten eleven twelve";
-        let text = self.without_ending(text)?;
-        let named = NAMES.split(' ').position(|name| name.eq_ignore_ascii_case(text));
-        let number = text.parse().ok().filter(|number: &u32| number.to_string() == text);
-        named.map(|it| it.to_string()).or(number.map(|it| it.to_string()))
-    }
-
     /// Without a dot, only one that some file has.
     fn extension(&self, words: &[Word], tree: &Tree) -> Option<String> {
         let text = words[0].text;
@@ -209,6 +201,12 @@ impl Slot {
         let fits = self.without_ending(value).is_some_and(|rest| rest.is_empty() || rest == value);
         fits.then(|| vec![(self.sample, start.to_owned()), (OLD_VALUE, value.to_owned())])
     }
+}
+
+pub fn number(text: &str) -> Option<usize> {
+    const NAMES: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+    let named = NAMES.split(' ').position(|name| name.eq_ignore_ascii_case(text));
+    named.or(text.parse().ok().filter(|it: &u32| it.to_string() == text).map(|it| it as usize))
 }
 
 fn joined(words: &[Word]) -> String {

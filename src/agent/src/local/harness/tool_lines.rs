@@ -3,10 +3,10 @@
 use super::command::Command;
 use super::converse;
 use super::report::{gave_up, said};
-use super::session::Session;
 use super::turn::{Called, Turn, calling};
 use crate::Result;
 use crate::conversation::{Prompt, Reply};
+use crate::local::session::Session;
 use aish_protocol::Outcome;
 use aish_protocol::media::is_recording;
 use aish_syntax::ast::Part;

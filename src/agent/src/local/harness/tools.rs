@@ -1,11 +1,11 @@
 //! The ordinary agent loop, for a model that can call tools, with a menu short enough to be read.
 
 use super::condense::{bytes_in, condense, cut};
-use super::session::{Request, Session};
 use super::turn::Turn;
 use super::words::topics;
 use crate::Result;
 use crate::conversation::{Call, Message, Prompt, Reply};
+use crate::local::session::{Request, Session};
 use crate::provider::render;
 use aish_protocol::{ToolResult, ToolSpec};
 use serde_json::Value;

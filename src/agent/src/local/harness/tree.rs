@@ -18,7 +18,7 @@ const KINDS: &[(&str, &str)] = &[
 ];
 const MOST_SEARCHED_BYTES: u64 = 20 << 20;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Entry {
     pub path: String,
     pub is_folder: bool,

@@ -1,8 +1,8 @@
 //! Requests to the model, within one step of the agent's.
 
+use super::daemon::Daemon;
 use crate::Result;
 use crate::link::Link;
-use crate::local::daemon::Daemon;
 use aish_protocol::{ToolSpec, Usage};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
