@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use mistralrs_core::{
     DeviceMapSetting, GGUFLoaderBuilder, GGUFSpecificConfig, IsqType, Loader, ModelDType,
-    NormalLoaderBuilder, NormalSpecificConfig, Pipeline, TokenSource,
+    NormalLoaderBuilder, NormalSpecificConfig, Pipeline, TokenSource, Topology,
 };
 
 pub type SharedPipeline = Arc<tokio::sync::Mutex<dyn Pipeline + Send + Sync>>;
@@ -31,8 +31,10 @@ pub fn load(path: &Path) -> Result<SharedPipeline> {
 pub fn quantise(source: &Path, target: &Path) -> Result<()> {
     fs::create_dir_all(target).with_context(|| target.display().to_string())?;
     let write_uqff = Some(target.join("model.uqff"));
-    let loader = folder_loader(source, NormalSpecificConfig { write_uqff, ..Default::default() })?;
-    open(&*loader, Some(IsqType::Q4K)).map(drop)
+    // The last matrix, which scores the tokens, gets six. At four it causes a third of the whole error.
+    let topology = Some(Topology::from_str("/layers/: {isq: Q4K}")?);
+    let config = NormalSpecificConfig { write_uqff, topology, ..Default::default() };
+    open(&*folder_loader(source, config)?, Some(IsqType::Q6K)).map(drop)
 }
 
 fn open(loader: &dyn Loader, quantisation: Option<IsqType>) -> Result<SharedPipeline> {
