@@ -41,6 +41,11 @@ pub(super) fn of_diff(line: &str, paint: Paint) -> String {
     }
 }
 
+/// False for a step of the local backend that needed no model. A server may report no tokens.
+pub(super) fn has_cost(Step { milliseconds, usage, .. }: &Step) -> bool {
+    usage.input > 0 || usage.output > 0 || *milliseconds >= 1000
+}
+
 pub(super) fn cost(Step { milliseconds, usage, .. }: &Step) -> String {
     let mut line = format!("model {:.1} s", *milliseconds as f64 / 1000.0);
     if usage.input > 0 || usage.output > 0 {

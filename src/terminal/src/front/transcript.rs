@@ -92,7 +92,7 @@ impl Transcript {
     pub fn end_step(&mut self, step: Step) {
         self.end_text(step.is_answer);
         self.show_step();
-        self.step = Some(step);
+        self.step = Some(step).filter(lines::has_cost);
     }
 
     fn end_text(&mut self, is_answer: bool) {
