@@ -110,6 +110,8 @@ fn a_draft_that_goes_against_the_request_is_refused_however_often_it_comes() {
         ("purge the two oldest dull logs", "rm logs/db.log", "not the number"),
         ("purge the dull logs but the 2 newest", "rm logs/db.log logs/web.log", "not the number"),
         ("how much do the dull logs cost", "seq 3", "not their total"),
+        ("point latest at the dullest", "ln -sfn dullest-log latest", "There is no dullest-log"),
+        ("how do the dull two differ", "git diff --no-index one two", "Could not access"),
         ("which log is dullest", "rm logs/db.log", "no file may change"),
         ("which log is dullest", "no-such-program logs", "is not installed"),
         ("which log is dullest", "cd logs", "shows nothing"),
@@ -204,6 +206,12 @@ fn a_slip_in_a_path_is_mended_but_a_path_that_the_user_typed_is_not() {
         ("is db.log dull", "wc db.log | wc - db.log", "wc logs/db.log | wc - logs/db.log"),
         ("is db.log dull", "find . -name db.log", "find . -name db.log"),
         ("clone db.log up here", "cp db.log ./db.log", "cp logs/db.log ./db.log"),
+        ("jot a dull word on db.log", "echo x >> db.log", "echo x >> logs/db.log"),
+        (
+            "copy it and change x",
+            "cp logs/db.log a && sed 's/x/y/' a",
+            "cp logs/db.log a && sed -i 's/x/y/' a",
+        ),
         ("is the to do list dull", "wc old notes/to do.txt", "wc 'old notes/to do.txt'"),
         (
             "is logs/db.log duller than gone/db.log",
@@ -224,6 +232,7 @@ fn a_search_for_words_of_the_file_answers_only_if_its_lines_bear_on_the_request(
         ("how deep a depth does pond.conf want", "grep -i 'depth' pond.conf", true),
         ("which fish does pond.conf want", "grep -i 'fish' pond.conf", false),
         ("which heron does pond.conf want", "grep -i 'carp' pond.conf", false),
+        ("which depth does pond.conf want", "grep -i '40' pond.conf", false),
     ] {
         let blank = written("grep zebra pond.conf`", 0.001);
         let replies = [vec![blank.clone(), written(search, 0.5)], vec![blank; 3]].concat();

@@ -83,6 +83,15 @@ pub fn fault_in_text(
     if only_asks(request) && matches!(&command.parts[..], [it] if MOVE_SHELL.contains(&it[0])) {
         return Some("That shows nothing.".into());
     }
+    let is_dangling = |part: &&Vec<&str>| match part[..] {
+        ["ln", _, target, _] => tree.get(target).is_none() && !known.contains(target),
+        _ => false,
+    };
+    if let Some(part) =
+        command.parts.iter().find(is_dangling).filter(|_| !line.contains(['$', '\'', '"']))
+    {
+        return Some(format!("There is no {}.", part[2]));
+    }
     let is_one_step = command.parts.len() == 1 && !line.contains("; ") && !line.contains(" -e ");
     if let Some(verb) = second_change(request).filter(|_| is_one_step) {
         return Some(format!("That leaves out the second step, to {verb}."));

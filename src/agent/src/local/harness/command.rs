@@ -55,13 +55,6 @@ impl<'a> Command<'a> {
     }
 }
 
-/// Gives a lone substitution the `-i` that a small model often forgets.
-pub fn in_place(line: String) -> String {
-    let is_alone =
-        !line.contains('>') && Command::parse(&line).is_some_and(|it| it.parts.len() == 1);
-    if is_alone && line.starts_with("sed 's") { line.replacen("sed", "sed -i", 1) } else { line }
-}
-
 pub fn is_installed(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&path).any(|folder| folder.join(program).is_file())

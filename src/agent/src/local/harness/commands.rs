@@ -1,7 +1,7 @@
 //! The one-command course: the model drafts commands, each is tried, and one is taken only when
 //! another, written independently, does the same.
 
-use super::command::{Command, in_place};
+use super::command::Command;
 use super::condense::{condense, one_line};
 use super::draft::{self, Draft, Form};
 use super::examples::has_phrase;
@@ -10,7 +10,7 @@ use super::tree::Tree;
 use super::trials::{self, FIRST, Place, Trial};
 use super::turn::{Finding, RUN_COMMAND, Turn, calling, looking};
 use super::words::Word;
-use super::{check, converse, instant, report, retrieve, tool_lines};
+use super::{check, converse, instant, report, retrieve, slips, tool_lines};
 use crate::Result;
 use crate::conversation::{Prompt, Reply};
 use crate::local::session::Session;
@@ -44,7 +44,7 @@ pub async fn step(
     let (text, likest) =
         (&turn.question.text, retrieve::likest(session, request, &facts, tree).await);
     let has_missed_a_path = trials.iter().any(Trial::has_missed_a_path);
-    let means_any = facts.means_any();
+    let means_any = facts.entries().next().is_some();
     let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
     if check::only_asks(request) && (is_of_file && !means_any || has_missed_a_path) {
         facts.suppose(retrieve::likest_paths(session, text, tree).await);
@@ -73,7 +73,6 @@ pub async fn step(
     let (known, searches) = (draft::known(turn, &facts), searches(&facts, request));
     let is_any = |least| trials.iter().any(|it| it.fault.is_none() && it.sureness >= least);
     let (all, one) = (&likest[..], &likest[..likest.len().min(1)]);
-    let searches = searches.filter(|_| !trials.iter().any(Trial::is_sound_change));
     // How each draft is asked for, and with which examples. The last two are only to second another.
     let drafts = [
         Some((Form::Labelled, all)),
@@ -97,9 +96,9 @@ pub async fn step(
         let written = draft::write(session, turn, &facts, (form, examples), mending).await?;
         mend = None;
         if let Some(Draft { command, sureness }) = written {
-            let mut command = facts.mend_paths(&command, text, tree);
+            let mut command = slips::paths(&command, &facts, text, tree);
             if check::asks_for_change(request) || trials.iter().any(Trial::is_sound_change) {
-                command = in_place(command);
+                command = slips::in_place(command);
             }
             let mut fault = check::fault_in_text(&command, request, tree, examples, &known);
             if check::is_from_memory(&command, text) {
@@ -140,8 +139,7 @@ pub async fn step(
 /// The grammar of the plain searches that might answer a question about a file's lines.
 fn searches(facts: &Facts, request: &[Word]) -> Option<String> {
     let has = |name| has_phrase(name, request);
-    let is_order = has("<any change>") && !check::only_asks(request);
-    if is_order || check::is_negated(request) || has("<reckoning>") {
+    if !check::only_asks(request) || check::is_negated(request) || has("<reckoning>") {
         return None;
     }
     let ending = match (has("<earliest>"), has("<latest>")) {

@@ -1,12 +1,12 @@
 //! What the model could not guess: which files a request means, and what their lines are like.
 
 use super::check::{asks_for_change, is_negated, only_asks};
-use super::command::{Command, path};
+use super::command::path;
 use super::examples::{has_phrase, phrase};
 use super::excerpt::Excerpt;
 use super::slot::Scene;
 use super::tree::{BULK, Entry, Tree, ends_in};
-use super::words::{Word, topics};
+use super::words::{Word, offset, topics};
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,14 +16,12 @@ const MOST_PATHS: usize = 4;
 const NEAR_SHARE: f32 = 0.7;
 /// The programs that work on a file's lines.
 pub const TEXT_TOOLS: &[&str] = &["grep ", "sed ", "awk ", "cut ", "jq ", "sort "];
-/// A bare name among their arguments need not be that of a file that exists.
-const TAKE_BARE_NAMES: &[&str] = &["find", "touch", "mkdir", "echo", "printf"];
-const END_WITH_NEW_NAME: &[&str] = &["mv", "cp", "ln", "touch", "mkdir", "tee"];
+const NOT_TEXT: &[&str] = &["gz", "xz", "bz2", "zip", "tar", "jpg", "png", "pdf"];
 
 #[derive(Default)]
 pub struct Facts {
     /// Those that the request spells out in full.
-    spelt: Vec<Entry>,
+    pub spelt: Vec<Entry>,
     /// Those that it seems to mean, likeliest first.
     meant: Vec<Entry>,
     /// The words to look for in the files, where the request is about one and names none.
@@ -95,50 +93,16 @@ impl Facts {
         }
     }
 
-    /// Puts right a model's usual slips in a path: its folder or quotes left out, or another folder.
-    pub fn mend_paths(&self, line: &str, request: &str, tree: &Tree) -> String {
-        let entries = || self.spelt.iter().chain(&self.meant);
-        let bare = entries().filter(|it| it.path.contains(' ') && !line.contains(['"', '\'']));
-        let line = bare.fold(line.to_owned(), |line, it| line.replace(&it.path, &path(&it.path)));
-        let (mut mended, mut rest) = (String::new(), &line[..]);
-        for part in Command::parse(&line).map(|it| it.parts).unwrap_or_default() {
-            for (index, word) in part.iter().enumerate().skip(1) {
-                let may_be_new = index + 1 == part.len() && END_WITH_NEW_NAME.contains(&part[0])
-                    || !word.contains('/') && TAKE_BARE_NAMES.contains(&part[0]);
-                let is_invented = !word.contains('/') || !request.contains(word);
-                let is_meant = |entry: &&Entry| {
-                    let is_astray = tree.get(word).is_none() && !may_be_new
-                        || word.starts_with(['/', '~']) && self.spelt.contains(entry);
-                    ends_in(word, entry.name()) && is_astray && !part.contains(&&*entry.path)
-                        || word.trim_end_matches('/') == format!("/{}", entry.path)
-                };
-                let place = offset(word, &line).checked_sub(line.len() - rest.len());
-                if let ([entry], Some(place), true) =
-                    (&Vec::from_iter(entries().filter(is_meant))[..], place, is_invented)
-                {
-                    mended.extend([&rest[..place], &path(&entry.path)]);
-                    rest = &rest[place + word.len()..];
-                }
-            }
-        }
-        mended += rest;
-        let is_repository = |it: &&Entry| tree.get(&format!("{}/.git", it.path)).is_some();
-        let is_lost = line.starts_with("git ") && !line.contains("-C ") && !line.contains("&&");
-        match entries().find(is_repository).filter(|_| is_lost && !tree.is_in_repository()) {
-            Some(folder) => mended.replacen("git", &format!("git -C {}", path(&folder.path)), 1),
-            None => mended,
-        }
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.spelt.iter().chain(&self.meant)
     }
 
     /// Takes the first new file of those that the request may describe in other words than their paths'.
     pub fn suppose(&mut self, likest: Vec<Entry>) {
-        let mut new = likest.into_iter().filter(|it| !self.spelt.contains(it));
-        let file = new.find(|it| !it.is_folder).filter(|it| !self.meant.contains(it));
+        let is_new_text =
+            |it: &Entry| !self.spelt.contains(it) && !NOT_TEXT.contains(&it.extension());
+        let file = likest.into_iter().find(is_new_text).filter(|it| !self.meant.contains(it));
         self.meant.splice(0..0, file);
-    }
-
-    pub fn means_any(&self) -> bool {
-        !self.spelt.is_empty() || !self.meant.is_empty()
     }
 
     /// The subject's path, if the request does not name it.
@@ -214,11 +178,6 @@ impl Facts {
         let after = json!(format!("' {}{ending}", path(&self.subject()?.path)));
         (!texts.is_empty()).then(|| format!(r#""grep {options} '" ({texts}) {after}"#))
     }
-}
-
-/// Where in the text a slice of it begins.
-fn offset(slice: &str, text: &str) -> usize {
-    slice.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// The entries whose names share the rarest of the topics, within the folders if there are any.

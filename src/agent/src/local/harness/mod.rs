@@ -18,6 +18,7 @@ mod offer;
 mod pattern;
 mod report;
 mod retrieve;
+mod slips;
 mod slot;
 mod tool_lines;
 mod tools;

@@ -5,7 +5,7 @@ use super::facts::Facts;
 use super::instant::{self, Instant};
 use super::tree::Tree;
 use super::turn::Turn;
-use super::{condense, retrieve, tool_lines, words};
+use super::{condense, retrieve, slips, tool_lines, words};
 use crate::Result;
 use crate::conversation::Prompt;
 use crate::local::session::Session;
@@ -44,7 +44,7 @@ pub async fn offer(
         let likest = retrieve::likest(&session, &request, &facts, &tree).await;
         let written =
             draft::write(&mut session, &turn, &facts, (Form::Labelled, &likest), None).await?;
-        written.map(|draft| facts.mend_paths(&draft.command, text, &tree))
+        written.map(|draft| slips::paths(&draft.command, &facts, text, &tree))
     };
     // The model also writes lines that stand for a tool, or for an answer in words.
     let is_shell =

@@ -141,17 +141,16 @@ pub async fn likest(
     examples.filter(|it| seen.insert(it.command) && it.can_run()).take(EXAMPLES).collect()
 }
 
-/// The entries whose paths are most like the request in meaning, as `access.log` is like "page
+/// The files whose paths are most like the request in meaning, as `access.log` is like "page
 /// requests", the likest first.
 pub async fn likest_paths(session: &Session<'_>, request: &str, tree: &Tree) -> Vec<Entry> {
     let encoder = session.encoder.as_ref().filter(|_| tree.entries.len() <= MOST_PATHS);
     let Some(encoder) = encoder else { return Vec::new() };
-    let paths = tree.entries.iter().map(|entry| entry.path.replace(['/', '.', '_', '-'], " "));
+    let paths = tree.files().map(|entry| entry.path.replace(['/', '.', '_', '-'], " "));
     let texts = Vec::from_iter(paths.chain([request.into()]));
     let mut vectors = session.daemon.embed(encoder, &texts).await.unwrap_or_default();
     let wanted = vectors.pop().unwrap_or_default();
-    let mut ranked =
-        Vec::from_iter(vectors.iter().map(|it| cosine(it, &wanted)).zip(&tree.entries));
+    let mut ranked = Vec::from_iter(vectors.iter().map(|it| cosine(it, &wanted)).zip(tree.files()));
     ranked.retain(|(likeness, _)| *likeness >= LEAST_LIKENESS_OF_PATH);
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
     ranked.into_iter().map(|(_, entry)| entry.clone()).collect()

@@ -60,9 +60,10 @@ pub fn of<'a>(turn: &'a Turn, request: &[Word], tree: &Tree) -> Vec<Trial<'a>> {
     let trial = |run: &'a Called| {
         let (arguments, finding) = (&run.arguments, run.finding());
         let (draft, sureness) = (arguments["draft"].as_u64()?, arguments["sureness"].as_f64()?);
-        // Lines that have nothing of the request, or nothing else, are no answer to it.
-        let (asked, shown) = (topics(&turn.question.text), topics(&run.result.output));
-        let bears = !shown.is_disjoint(&asked) && !shown.is_subset(&asked);
+        // A search must be for a word of the request, and find more than the request's words.
+        let (asked, sought) = (topics(&turn.question.text), run.command().split('\'').nth(1));
+        let bears = !topics(sought.unwrap_or_default()).is_disjoint(&asked)
+            && !topics(&run.result.output).is_subset(&asked);
         let is_search = arguments["search"] == true;
         Some(Trial {
             run,

@@ -127,7 +127,9 @@ impl<'a> Called<'a> {
         let command = Command::parse(self.command());
         let is_speaker = |name: &str| {
             ["aish", "fatal", "Usage", "usage"].contains(&name)
-                || command.as_ref().is_some_and(|it| it.runs(name))
+                || command
+                    .as_ref()
+                    .is_some_and(|it| it.runs(if name == "error" { "git" } else { name }))
         };
         // `mkdir -v` reports a success in the form of an error.
         let is_complaint = |(name, said): (&str, &str)| {

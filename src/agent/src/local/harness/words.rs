@@ -77,6 +77,11 @@ pub fn topics(text: &str) -> BTreeSet<String> {
     aish_store::keywords(text).map(|word| stem(&word)).collect()
 }
 
+/// Where in the text a slice of it begins.
+pub fn offset(slice: &str, text: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
+}
+
 pub fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(word).into_owned()
 }

@@ -4,7 +4,7 @@ use super::folder::ModelFolder;
 use super::repository::Repository;
 use super::resources;
 
-/// A model of three or four billion weights takes 5 to 6 GB, and must leave room for the user's work.
+/// A model of three or four billion weights takes 3 to 5 GB, and must leave room for the user's work.
 const MEMORY_FOR_LARGER: u64 = 11_000_000_000;
 const CORES_FOR_LARGER: usize = 2;
 

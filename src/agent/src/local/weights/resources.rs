@@ -11,8 +11,8 @@ pub struct Needs {
 }
 
 impl Needs {
-    /// For weights of `size` bytes: the engine keeps a second copy, laid out for the processor,
-    /// and the embeddings and attention caches beside them.
+    /// For weights of `size` bytes: the engine may keep a second copy, laid out for the processor,
+    /// and has the embeddings and attention caches beside them.
     pub fn to_run(size: u64) -> Needs {
         Needs { memory: size.saturating_mul(3), disk: 0 }
     }
