@@ -1,7 +1,7 @@
 //! The local model on everyday tasks, through the real `aish`.
 //!
 //! The filter picks among `tuning:`, `unseen:`, `conditions:`, the last two without the harness
-//! (`plain unseen:`, `plain conditions:`), and any words of a task. `AISH_MODEL` picks the model.
+//! (`unseen plainly:`, `conditions plainly:`), and any words of a task. `AISH_MODEL` picks the model.
 
 mod contender;
 pub mod step;
@@ -22,21 +22,21 @@ const SMALL_WEIGHTS: u64 = 2_000_000_000;
 /// How long [`speed`] goes on beginning tasks.
 const SPEED_RUN: Duration = Duration::from_secs(100);
 
-/// A label, whose last word names a folder of tasks; and the least percentage that must be right
+/// A label, whose first word names a folder of tasks; and the least percentage that must be right
 /// and the most that may be wrong, where there is a need.
 const RUNS: &[(&str, Option<(usize, usize)>)] = &[
     ("tuning", None),
     ("unseen", Some((70, 30))),
     ("conditions", Some((50, 15))),
-    ("plain unseen", None),
-    ("plain conditions", None),
+    ("unseen plainly", None),
+    ("conditions plainly", None),
 ];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let contender = Contender::start(bench.binary("aish")?, bench.scratch())?;
     let mut answers = Vec::new();
     for &(label, need) in RUNS {
-        let plain_set = label.strip_prefix("plain ");
+        let plain_set = label.strip_suffix(" plainly");
         let tasks = task::of_set(plain_set.unwrap_or(label))?;
         let wanted = |task: &&Task| bench.wants(&format!("{label}: {}", task.request));
         let mut verdicts = Vec::new();
