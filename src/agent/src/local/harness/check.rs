@@ -83,14 +83,10 @@ pub fn fault_in_text(
     if only_asks(request) && matches!(&command.parts[..], [it] if MOVE_SHELL.contains(&it[0])) {
         return Some("That shows nothing.".into());
     }
-    let is_dangling = |part: &&Vec<&str>| match part[..] {
-        ["ln", _, target, _] => tree.get(target).is_none() && !known.contains(target),
-        _ => false,
-    };
-    if let Some(part) =
-        command.parts.iter().find(is_dangling).filter(|_| !line.contains(['$', '\'', '"']))
-    {
-        return Some(format!("There is no {}.", part[2]));
+    let links = command.parts.iter().filter(|part| matches!(part[..], ["ln", _, _, _]));
+    let mut targets = links.map(|part| part[2]).filter(|_| !line.contains(['$', '\'', '"']));
+    if let Some(target) = targets.find(|it| tree.get(it).is_none() && !known.contains(it)) {
+        return Some(format!("There is no {target}."));
     }
     let is_one_step = command.parts.len() == 1 && !line.contains("; ") && !line.contains(" -e ");
     if let Some(verb) = second_change(request).filter(|_| is_one_step) {

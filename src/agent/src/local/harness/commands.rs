@@ -3,11 +3,11 @@
 
 use super::command::Command;
 use super::condense::{condense, one_line};
-use super::draft::{self, Draft, Form};
+use super::draft::{self, Form};
 use super::examples::has_phrase;
 use super::facts::{Facts, TEXT_TOOLS};
 use super::tree::Tree;
-use super::trials::{self, FIRST, Place, Trial};
+use super::trials::{self, FIRST, Place, Trial, trying};
 use super::turn::{Finding, RUN_COMMAND, Turn, calling, looking};
 use super::words::Word;
 use super::{check, converse, instant, report, retrieve, slips, tool_lines};
@@ -41,8 +41,8 @@ pub async fn step(
         (Some(command), None) => return Ok(looking(&command, SEARCHING)),
         (None, None) => {}
     }
-    let (text, likest) =
-        (&turn.question.text, retrieve::likest(session, request, &facts, tree).await);
+    let text = &turn.question.text;
+    let likest = retrieve::likest(session, request, &facts, tree).await;
     let has_missed_a_path = trials.iter().any(Trial::has_missed_a_path);
     let means_any = facts.entries().next().is_some();
     let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
@@ -58,16 +58,13 @@ pub async fn step(
     }
     let (mut place, mut mend) = (FIRST, None);
     if let Some(last) = trials.last() {
-        if let Some(program) =
-            misused_program(last).filter(|_| turn.calls.iter().all(|it| it.tool != READ_DOCS))
-        {
+        let is_unread = turn.calls.iter().all(|it| it.tool != READ_DOCS);
+        if let Some(program) = misused_program(last).filter(|_| is_unread) {
             return Ok(calling(READ_DOCS, json!({"command": program, "repair": true})));
         }
-        mend = last
-            .fault
-            .as_ref()
-            .filter(|_| last.sureness >= WORTH_MENDING && !last.has_missed_a_path())
-            .map(|fault| (last.run.command().to_owned(), with_manual(fault, turn)));
+        let is_mendable = last.sureness >= WORTH_MENDING && !last.has_missed_a_path();
+        let fault = last.fault.as_ref().filter(|_| is_mendable);
+        mend = fault.map(|fault| (last.run.command().to_owned(), with_manual(fault, turn)));
         place = after(last.place, &mut mend);
     }
     let (known, searches) = (draft::known(turn, &facts), searches(&facts, request));
@@ -78,6 +75,7 @@ pub async fn step(
         Some((Form::Labelled, all)),
         searches.as_deref().map(|grammar| (Form::Following(grammar), all)),
         Some((Form::Labelled, one)),
+        facts.subject().is_none().then_some((Form::Reply, &likest[..0])),
         is_any(trials::CREDIBLE).then_some((Form::Script, all)),
         is_any(WORTH_MENDING).then_some((Form::Script, one)),
     ];
@@ -95,7 +93,7 @@ pub async fn step(
         let mending = mend.as_ref().map(|(command, fault)| (command.as_str(), fault.as_str()));
         let written = draft::write(session, turn, &facts, (form, examples), mending).await?;
         mend = None;
-        if let Some(Draft { command, sureness }) = written {
+        if let Some((command, sureness)) = written {
             let mut command = slips::paths(&command, &facts, text, tree);
             if check::asks_for_change(request) || trials.iter().any(Trial::is_sound_change) {
                 command = slips::in_place(command);
@@ -119,10 +117,7 @@ pub async fn step(
                 (None, Some(_)) => {}
                 (None, None) => {
                     let begun = tool_lines::begin(session, prompt, turn, &command).await?;
-                    return Ok(begun.unwrap_or_else(|| {
-                        let is_search = matches!(form, Form::Following(_));
-                        trials::trying(&command, request, place, sureness, is_search)
-                    }));
+                    return Ok(begun.unwrap_or_else(|| trying(&command, request, place, sureness)));
                 }
             }
         }

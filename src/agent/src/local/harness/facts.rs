@@ -153,11 +153,8 @@ impl Facts {
             format!("Some lines of {}:\n```\n{}\n```", file.path, self.lines.join("\n"))
         });
         let has_more = paths.len() > usize::from(lines.is_some() && self.spelt.is_empty());
-        has_more
-            .then(|| format!("Paths here: {}", paths.join(", ")))
-            .into_iter()
-            .chain(lines)
-            .collect()
+        let paths = has_more.then(|| format!("Paths here: {}", paths.join(", ")));
+        paths.into_iter().chain(lines).collect()
     }
 
     /// The grammar of a search of the subject, for up to three words that it is known to have.

@@ -36,7 +36,7 @@ pub async fn offer(
         let mend = Some((&*failed.command, &*fault));
         let form = (Form::Labelled, &[][..]);
         let written = draft::write(&mut session, &turn, &Facts::default(), form, mend).await?;
-        written.map(|draft| draft.command).filter(|command| *command != failed.command)
+        written.map(|(command, _)| command).filter(|command| *command != failed.command)
     } else if let Some(Instant::Command(command)) = instant::find(&request, &tree, |_| Some(None)) {
         Some(command)
     } else {
@@ -44,7 +44,7 @@ pub async fn offer(
         let likest = retrieve::likest(&session, &request, &facts, &tree).await;
         let written =
             draft::write(&mut session, &turn, &facts, (Form::Labelled, &likest), None).await?;
-        written.map(|draft| slips::paths(&draft.command, &facts, text, &tree))
+        written.map(|(command, _)| slips::paths(&command, &facts, text, &tree))
     };
     // The model also writes lines that stand for a tool, or for an answer in words.
     let is_shell =

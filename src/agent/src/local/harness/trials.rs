@@ -25,6 +25,8 @@ pub struct Place {
 }
 
 pub const FIRST: Place = Place { draft: 0, is_repair: false };
+/// The number of the draft that must be a search of the file.
+const SEARCH: usize = 1;
 
 /// A command that has been tried.
 pub struct Trial<'a> {
@@ -40,16 +42,10 @@ pub struct Trial<'a> {
 }
 
 /// The call that tries a draft. What [`of`] needs to know of it goes in the arguments.
-pub fn trying(
-    command: &str,
-    request: &[Word],
-    place: Place,
-    sureness: f64,
-    is_search: bool,
-) -> Reply {
+pub fn trying(command: &str, request: &[Word], place: Place, sureness: f64) -> Reply {
     let arguments = json!({
         "command": command, "reason": "to see what it does", "trial": true, "timeout": TRIAL_SECONDS,
-        "draft": place.draft, "repair": place.is_repair, "sureness": sureness, "search": is_search,
+        "draft": place.draft, "repair": place.is_repair, "sureness": sureness,
         "watched": Vec::from_iter(check::watched(request)),
     });
     calling(RUN_COMMAND, arguments)
@@ -64,7 +60,8 @@ pub fn of<'a>(turn: &'a Turn, request: &[Word], tree: &Tree) -> Vec<Trial<'a>> {
         let (asked, sought) = (topics(&turn.question.text), run.command().split('\'').nth(1));
         let bears = !topics(sought.unwrap_or_default()).is_disjoint(&asked)
             && !topics(&run.result.output).is_subset(&asked);
-        let is_search = arguments["search"] == true;
+        let is_search = draft as usize == SEARCH;
+        let is_likely = sureness >= if is_search { SURE_SEARCH } else { SURE };
         Some(Trial {
             run,
             place: Place { draft: draft as usize, is_repair: arguments["repair"] == true },
@@ -73,11 +70,7 @@ pub fn of<'a>(turn: &'a Turn, request: &[Word], tree: &Tree) -> Vec<Trial<'a>> {
             finding,
             has_condition: check::has_condition(request),
             is_search,
-            can_stand_alone: if is_search {
-                bears && sureness >= SURE_SEARCH
-            } else {
-                sureness >= SURE
-            },
+            can_stand_alone: is_likely && (bears || !is_search),
         })
     };
     turn.calls.iter().filter_map(trial).collect()
@@ -89,9 +82,8 @@ impl Trial<'_> {
         let is_wary = self.has_condition || self.is_blank();
         let are_likely = self.sureness.min(sureness) >= CREDIBLE
             || is_other_command && self.sureness.max(sureness) >= SURE;
-        self.fault.is_none()
-            && are_likely
-            && (!is_wary || self.sureness * sureness >= SURE_TOGETHER)
+        let least = if is_wary { SURE_TOGETHER } else { 0.0 };
+        self.fault.is_none() && are_likely && self.sureness * sureness >= least
     }
 
     /// Whether it is settled when the model writes it again, with that probability.
@@ -105,12 +97,8 @@ impl Trial<'_> {
     fn is_outweighed(&self, least: f64, trials: &[Trial]) -> bool {
         let is_wary = self.has_condition && self.is_sound_change();
         let enough = if is_wary { CREDIBLE } else { least.max(CREDIBLE) };
-        let is_rival = |it: &Trial| {
-            it.finding != self.finding
-                && !agree(&it.finding, &self.finding)
-                && !it.is_search
-                && it.sureness >= enough
-        };
+        let differs = |it: &Trial| it.finding != self.finding && !agree(&it.finding, &self.finding);
+        let is_rival = |it: &Trial| differs(it) && !it.is_search && it.sureness >= enough;
         trials.iter().any(|it| it.has_found() && (self.is_blank() || is_rival(it)))
     }
 
