@@ -72,9 +72,8 @@ fn a_second_draft_that_only_lacks_the_i_of_sed_still_agrees() {
 #[test]
 fn drafts_that_disagree_change_nothing() {
     let install = with_logs();
-    // The last three agree, but are no likelier than the first.
-    let commands =
-        ["rm logs/db.log", "rm -r logs", "rm logs/mail.log", "rm logs/m*", "rm logs/ma*"];
+    // The last two agree, but are no likelier than the first.
+    let commands = ["rm logs/db.log", "rm -r logs", "rm logs/mail.log", "rm logs/m*"];
     let (said, _) = ask(&install, "yolo", "remove the dullest of the logs", drafts(&commands));
     assert!(
         !said.succeeded && said.answer.contains("I am not sure"),
@@ -339,7 +338,7 @@ fn the_shell_moves_and_an_approved_command_becomes_an_example() {
 #[test]
 fn giving_up_offers_a_larger_backend_and_then_the_best_command() {
     let install = with_logs();
-    let commands = drafts(&["rm logs/db.log", "rm logs/mail.log", "rm logs/*", "rm logs/[dm]*"]);
+    let commands = drafts(&["rm logs/db.log", "rm logs/mail.log", "rm logs/*"]);
     let script = [commands, vec![written("rm logs/web.log`", 0.5)]].concat();
     let (runtime, _server) = serving([script.clone(), script].concat());
     let larger = ModelServer::start([say("None is dull.")]);

@@ -75,7 +75,6 @@ pub async fn step(
         Some((Form::Labelled, all)),
         searches.as_deref().map(|grammar| (Form::Following(grammar), all)),
         Some((Form::Labelled, one)),
-        facts.subject().is_none().then_some((Form::Reply, &likest[..0])),
         is_any(trials::CREDIBLE).then_some((Form::Script, all)),
         is_any(WORTH_MENDING).then_some((Form::Script, one)),
     ];

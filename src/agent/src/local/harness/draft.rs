@@ -12,14 +12,13 @@ use aish_store::Memory;
 const SYSTEM: &str = "You turn a request into one short, exact bash command for Linux, to be run in the \
     current directory. Heed every word of the request. If it is a question of general knowledge, the command is: answer";
 const ORDER: &str = "Write the command for each request.";
-const FENCE: &str = "```bash\n";
 /// A line with its quotes closed and no comment.
 const LINE: &str = r#"/[a-zA-Z.\/\[({]([^\n'"\\#`]|\\[^\n]|'[^'\n]*'|"([^"\\\n]|\\[^\n])*")*/"#;
 const MAX_TOKENS: usize = 70;
 const MOST_MEMORIES: usize = 2;
 
-/// Ways to ask, which lead the model into different mistakes. In all but the last it goes on with a
-/// list of requests and their commands, which a small model does better than it replies to one.
+/// Ways to ask, which lead the model into different mistakes. In each it goes on with a list of
+/// requests and their commands, which a small model does better than it replies to one.
 #[derive(Clone, Copy)]
 pub enum Form<'a> {
     Labelled,
@@ -27,8 +26,6 @@ pub enum Form<'a> {
     Following(&'a str),
     /// The requests are the comments of a script.
     Script,
-    /// It replies from what it knows, where examples might only mislead it.
-    Reply,
 }
 
 /// What the server should read before the first question comes.
@@ -69,8 +66,7 @@ pub async fn write(
     mend: Option<(&str, &str)>,
 ) -> Result<Option<(String, f64)>> {
     let (mut list, [asking, giving, closing], end) = match form {
-        Form::Script => (String::from(FENCE), ["# ", "\n", "\n"], r"/\n/"),
-        Form::Reply => (String::new(), ["Request: ", "", ""], r#"/\n/ "```""#),
+        Form::Script => (String::from("```bash\n"), ["# ", "\n", "\n"], r"/\n/"),
         _ => (String::new(), ["Request: ", "\nCommand: `", "`\n\n"], r"/`\n{0,2}/"),
     };
     // The likest comes last, where it is heeded most.
@@ -80,11 +76,7 @@ pub async fn write(
     let request = one_line(&turn.question.text, usize::MAX);
     list.extend([asking, &request, &facts.columns(), giving]);
     let system = format!("{SYSTEM}\n{}", one_line(turn.standing_orders, 400));
-    let order = match form {
-        Form::Reply => std::mem::replace(&mut list, FENCE.into()),
-        _ => ORDER.into(),
-    };
-    let told = [history(turn), facts.told(), vec![order]].concat().join("\n");
+    let told = [history(turn), facts.told(), vec![ORDER.into()]].concat().join("\n");
     let mut messages = vec![("system", system.trim_end().into()), ("user", told)];
     if let Some((command, fault)) = mend {
         messages.push(("assistant", format!("{list}{command}`")));
