@@ -109,6 +109,8 @@ fn a_draft_that_goes_against_the_request_is_refused_however_often_it_comes() {
         ("clean logs, keeping the folder", "rm -r logs", "logs must still exist"),
         ("purge the two oldest dull logs", "rm logs/db.log", "not the number"),
         ("purge the dull logs but the 2 newest", "rm logs/db.log logs/web.log", "not the number"),
+        ("clone only db somewhere", "cp -r logs x", "leaves out db"),
+        ("remove the vowels from 'db.log'", "echo db.log | tr -d o", "changed no file"),
         ("how much do the dull logs cost", "seq 3", "not their total"),
         ("point latest at the dullest", "ln -sfn dullest-log latest", "There is no dullest-log"),
         ("how do the dull two differ", "git diff --no-index one two", "Could not access"),
@@ -172,6 +174,62 @@ fn a_look_is_taken_by_how_likely_the_model_found_it() {
 }
 
 #[test]
+fn different_commands_that_agree_count_for_more_than_one_written_again() {
+    let is_done = |request, commands: &[(&str, f64)]| {
+        let replies =
+            commands.iter().map(|(command, sureness)| written(&format!("{command}`"), *sureness));
+        ask(&with_logs(), "yolo", request, replies.collect()).0.succeeded
+    };
+    let (plain, doubtful) = ("tidy up", "tidy up, but not much");
+    assert!(!is_done(plain, &[("rm logs/db.log", 0.015); 4]));
+    assert!(is_done(plain, &[("rm logs/db.log", 0.03), ("rm logs/d*", 0.03)]));
+    assert!(!is_done(doubtful, &[("rm logs/db.log", 0.03); 4]));
+    assert!(is_done(doubtful, &[("rm logs/db.log", 0.07); 4]));
+    // The repeat is still counted after another command has been tried.
+    let commands = [("rm logs/db.log", 0.04), ("rm logs/db.log", 0.04), ("rm logs/d*", 0.02)];
+    assert!(is_done(doubtful, &commands));
+}
+
+#[test]
+fn an_order_may_be_met_by_printing_or_in_one_step() {
+    for (request, command, expected) in [
+        ("remove the vowels from 'a heron'", "echo 'a heron' | tr -d aeiou", "hrn"),
+        ("create a nest and create an egg in it", "mkdir -p nest/egg", "created nest"),
+    ] {
+        let (said, _) = ask(&with_logs(), "yolo", request, drafts(&[command; 2]));
+        assert!(said.succeeded && said.answer.contains(expected), "{}{}", said.rest, said.answer);
+    }
+}
+
+#[test]
+fn two_ways_to_make_one_commit_agree_and_it_gets_the_true_date() {
+    let install = with_logs();
+    let git = |script: &str| {
+        let mut shell = Command::new("sh");
+        let output =
+            shell.args(["-ec", script]).current_dir(install.path("work")).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    git("git init -q; git config user.name A; git config user.email a@example.com; git add .");
+    let commands = ["git commit -qm logs", "sleep 1; git commit -m logs"];
+    let (said, _) = ask(&install, "yolo", "record how things stand", drafts(&commands));
+    assert_eq!(git("git log --since=yesterday --format=%s"), "logs\n", "{}", said.answer);
+}
+
+#[test]
+fn examples_are_about_the_users_folder_and_fit_what_its_file_speaks_of() {
+    let install = with_logs();
+    install.write("app.yml", "database:\n  port: 5432\n");
+    for (request, expected) in [
+        ("tally the dull files under logs", "find logs "),
+        ("which port does the database use, going by app.yml", "grep -i 'walrus' app.yml"),
+    ] {
+        let (_, requests) = ask(&install, "yolo", request, drafts(&["false"; 6]));
+        assert!(requests[0].to_string().contains(expected), "{}", requests[0]);
+    }
+}
+
+#[test]
 fn a_result_is_judged_by_more_than_its_status() {
     let install = with_logs();
     install.write("half.sh", "echo half done; exit 1");
@@ -212,6 +270,9 @@ fn a_slip_in_a_path_is_mended_but_a_path_that_the_user_typed_is_not() {
             "cp logs/db.log a && sed 's/x/y/' a",
             "cp logs/db.log a && sed -i 's/x/y/' a",
         ),
+        ("is db.log dull", "wc <db.log", "wc <logs/db.log"),
+        ("are logs dull", "find logs -size +1K", "find logs -size +1k"),
+        ("is a.gz dull", "grep -c dull a.gz", "zgrep -c dull a.gz"),
         ("is the to do list dull", "wc old notes/to do.txt", "wc 'old notes/to do.txt'"),
         (
             "is logs/db.log duller than gone/db.log",

@@ -7,10 +7,11 @@ use anyhow::{Result, anyhow};
 use candle_core::{DType, Device, Tensor};
 use candle_nn::VarBuilder;
 use candle_transformers::models::bert::{BertModel, Config};
-use tokenizers::{Tokenizer, TruncationParams};
+use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
 /// Sentence encoders are trained on no more than this.
 const MAX_TOKENS: usize = 256;
+const TOKENS_AT_ONCE: usize = MAX_TOKENS;
 
 pub struct Embedder {
     model: BertModel,
@@ -32,11 +33,23 @@ impl Embedder {
         Ok(Self { model: BertModel::load(weights, &config)?, tokenizer })
     }
 
-    /// The mean of the text's token vectors, scaled to length one.
-    pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let encoding = self.tokenizer.encode_fast(text, true).map_err(|error| anyhow!(error))?;
-        let tokens = Tensor::new(encoding.get_ids(), &Device::Cpu)?.unsqueeze(0)?;
-        let mean = self.model.forward(&tokens, &tokens.zeros_like()?, None)?.squeeze(0)?.mean(0)?;
-        Ok(mean.broadcast_div(&mean.norm()?)?.to_vec1()?)
+    /// For each text, the mean of its token vectors, scaled to length one.
+    pub fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        let encodings = self.tokenizer.encode_batch_fast(texts.to_vec(), true);
+        let encodings = encodings.map_err(|error| anyhow!(error))?;
+        let mut all = Vec::from_iter(encodings.iter().map(Encoding::get_ids).enumerate());
+        // Those of one length need no padding to go through together.
+        all.sort_by_key(|(_, tokens)| tokens.len());
+        let alike = all.chunk_by(|left, right| left.1.len() == right.1.len());
+        let mut vectors = vec![Vec::new(); texts.len()];
+        for batch in alike.flat_map(|all| all.chunks(TOKENS_AT_ONCE / all[0].1.len().max(1))) {
+            let tokens = Tensor::new(Vec::from_iter(batch.iter().map(|it| it.1)), &Device::Cpu)?;
+            let means = self.model.forward(&tokens, &tokens.zeros_like()?, None)?.mean(1)?;
+            let scaled = means.broadcast_div(&means.sqr()?.sum_keepdim(1)?.sqrt()?)?;
+            for ((index, _), vector) in batch.iter().zip(scaled.to_vec2()?) {
+                vectors[*index] = vector;
+            }
+        }
+        Ok(vectors)
     }
 }

@@ -164,10 +164,7 @@ async fn embeddings(
 ) -> Response {
     let _pending = Pending::new(&server);
     let texts = request.input.right_or_else(|text| vec![text]);
-    let vectors = server.worker.run(move |models| {
-        let embedder = models.embedder(&request.model)?;
-        texts.iter().map(|text| embedder.embed(text)).collect::<Result<Vec<_>>>()
-    });
+    let vectors = server.worker.run(move |models| models.embedder(&request.model)?.embed(&texts));
     match vectors.await {
         Ok(vectors) => Json(api::embeddings(&vectors)).into_response(),
         Err(error) => refusal(StatusCode::BAD_REQUEST, &format!("{error:#}")),

@@ -53,7 +53,8 @@ fn second_change<'a>(request: &'a [Word]) -> Option<&'a str> {
     let is_order = |words: &[Word]| phrase("<change>", words).is_some();
     let after_and = |at: usize| Some(&request[at + phrase("<and>", &request[at..])?..]);
     let rest = (1..request.len()).filter_map(after_and).find(|rest| is_order(rest))?;
-    asks_for_change(request).then_some(rest[0].text)
+    // One command can "create this and create that".
+    (asks_for_change(request) && !request[0].is(rest[0].text, "")).then_some(rest[0].text)
 }
 
 pub fn only_asks(request: &[Word]) -> bool {
@@ -113,7 +114,10 @@ pub fn fault_in_text(
         let is_code = word.text.contains('_')
             || word.text.len() > 2 && word.text.parse::<u32>().is_ok() && asks_for_change(request);
         let is_folder = is_beside_folder && tree.get(word.text).is_some();
-        let must_appear = word.is_quoted || word.is_name() || is_code || is_folder;
+        let is_singled_out = request[..*index].last().is_some_and(|it| it.is("only", ""))
+            && tree.described(word.text).is_some();
+        let must_appear =
+            word.is_quoted || word.is_name() || is_code || is_folder || is_singled_out;
         let name = word.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
         must_appear && !aish_store::words(name).all(|piece| spelt.contains(&piece))
     };
@@ -125,11 +129,13 @@ pub fn fault_in_text(
 pub fn fault_in_effect(finding: &Finding, request: &[Word], tree: &Tree) -> Option<String> {
     match finding {
         Finding::Failed(why) => Some(format!("That failed: {why}")),
-        Finding::Printed(_) if asks_for_change(request) => Some("That changed no file.".into()),
+        Finding::Printed(_) if asks_for_change(request) && !is_of_text(request, tree) => {
+            Some("That changed no file.".into())
+        }
         Finding::Printed(output) if wants_number(request) && !is_number(output) => {
             Some("That printed no count.".into())
         }
-        Finding::Printed(output) if wants_sum(request) && is_column_of_numbers(output) => {
+        Finding::Printed(output) if lacks_sum(request, output) => {
             Some("That printed the numbers, and not their total.".into())
         }
         Finding::Printed(output) => {
@@ -158,17 +164,23 @@ pub fn fault_in_effect(finding: &Finding, request: &[Word], tree: &Tree) -> Opti
     }
 }
 
+/// Whether it is like "remove the vowels from 'hello'", whose result is printed.
+fn is_of_text(request: &[Word], tree: &Tree) -> bool {
+    let is_text =
+        |word: &Word| word.is_quoted && !word.is_name() && tree.named(word.text).is_none();
+    request.windows(2).any(|pair| phrase("<of text>", pair).is_some() && is_text(&pair[1]))
+        && !request.iter().any(|word| word.is_name() || tree.get(word.text).is_some())
+}
+
 pub fn wants_number(request: &[Word]) -> bool {
     let request = &request[phrase("<lead-in>", request).unwrap_or(0)..];
     phrase("<count>", request).is_some() && !has_phrase("<for each>", request)
 }
 
-fn wants_sum(request: &[Word]) -> bool {
-    has_phrase("<amount>", request) && !has_phrase("<for each>", request)
-}
-
-fn is_column_of_numbers(output: &str) -> bool {
-    output.lines().count() > 1 && output.lines().all(|line| line.trim().parse::<f64>().is_ok())
+fn lacks_sum(request: &[Word], output: &str) -> bool {
+    let is_column =
+        output.lines().count() > 1 && output.lines().all(|it| it.trim().parse::<f64>().is_ok());
+    is_column && has_phrase("<amount>", request) && !has_phrase("<for each>", request)
 }
 
 fn is_number(output: &str) -> bool {
@@ -196,7 +208,7 @@ fn lost<'a>(request: &'a [Word], removed: &[String]) -> Option<&'a str> {
 }
 
 /// The words that are listed straight after "except", "without" or their like.
-fn spared<'a>(request: &'a [Word<'a>]) -> impl Iterator<Item = &'a Word<'a>> {
+pub fn spared<'a>(request: &'a [Word<'a>]) -> impl Iterator<Item = &'a Word<'a>> {
     // "Keep the lines without X" and "all except those without X" do not spare X.
     let opener = if has_phrase("<except>", request) { "<excepted>" } else { "<denied>" };
     let starts =

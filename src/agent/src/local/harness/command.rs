@@ -3,30 +3,35 @@
 use super::tool_lines;
 use aish_syntax::{Options, SpanKind, parse_program, spans};
 
-const BUILTINS: &str = "[ . : alias break cd command continue declare echo eval exit export false \
-    history jobs kill let local mapfile printf pwd read set shift shopt source test true type ulimit umask unset";
+const BUILTINS: &str = "[ . : alias bind break cd command compgen continue declare dirs echo enable \
+    eval exit export false hash help history jobs kill let local mapfile printf pwd read readonly set \
+    shift shopt source test times trap true type ulimit umask unset";
 const ANSWER_BY_STATUS: &[&str] = &["cmp", "diff", "grep", "pgrep", "zgrep", "which"];
 
 /// A line that parses, as its simple commands.
 pub struct Command<'a> {
     /// Each is a program and its arguments.
     pub parts: Vec<Vec<&'a str>>,
+    /// The files that it appends to or reads by redirection.
+    pub redirected: Vec<&'a str>,
 }
 
 impl<'a> Command<'a> {
     pub fn parse(text: &'a str) -> Option<Command<'a>> {
         parse_program(text.as_bytes(), &mut Options::default()).ok()?;
-        let mut parts: Vec<Vec<_>> = Vec::new();
+        let (mut parts, mut redirected, mut operator) = (Vec::<Vec<_>>::new(), Vec::new(), "");
         for span in spans(text.as_bytes(), Options::default()) {
             let word = text.get(span.range)?;
             match (span.kind, parts.last_mut()) {
                 (SpanKind::Command, _) => parts.push(vec![word]),
                 (SpanKind::Argument, Some(part)) => part.push(word),
                 (SpanKind::Assignment, Some(part)) if part[0] == "export" => part.push(word),
+                (SpanKind::Redirect, _) => operator = word,
+                (SpanKind::Target, _) if [">>", "<"].contains(&operator) => redirected.push(word),
                 _ => {}
             }
         }
-        (!parts.is_empty()).then_some(Command { parts })
+        (!parts.is_empty()).then_some(Command { parts, redirected })
     }
 
     pub fn missing_program(&self) -> Option<&'a str> {

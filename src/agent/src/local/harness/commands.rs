@@ -4,10 +4,11 @@
 use super::command::Command;
 use super::condense::{condense, one_line};
 use super::draft::{self, Form};
-use super::examples::has_phrase;
+use super::examples::{Example, has_phrase};
 use super::facts::{Facts, TEXT_TOOLS};
+use super::retrieve::EXAMPLES;
 use super::tree::Tree;
-use super::trials::{self, FIRST, Place, Trial, trying};
+use super::trials::{self, CREDIBLE, Trial, trying};
 use super::turn::{Finding, RUN_COMMAND, Turn, calling, looking};
 use super::words::Word;
 use super::{check, converse, instant, report, retrieve, slips, tool_lines};
@@ -16,9 +17,12 @@ use crate::conversation::{Prompt, Reply};
 use crate::local::session::Session;
 use aish_protocol::ToolCall;
 use serde_json::json;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 /// A draft that was less likely than this is seldom right even after a repair.
 const WORTH_MENDING: f64 = 0.05;
+/// The number of the draft that mends the first. After that, starting afresh does better.
+const REPAIR: usize = 1;
 const MANUAL_BYTES: usize = 350;
 const SEARCHING: &str = "to find which file is meant";
 const READ_DOCS: &str = "read_docs";
@@ -31,103 +35,110 @@ pub async fn step(
     request: &[Word<'_>],
     tree: &Tree,
 ) -> Result<Reply> {
-    let trials = trials::of(turn, request, tree);
-    if let Some(trial) = trials::settled(&trials) {
+    let mut trials = trials::of(turn, request, tree);
+    if let Some(trial) = trials::settled(&trials, request) {
         return Ok(take(session, request, trial));
     }
-    let mut facts = Facts::of(request, tree);
-    match (facts.search(), turn.calls.iter().find(|call| call.arguments["reason"] == SEARCHING)) {
-        (_, Some(search)) => facts.follow(&search.result.output, tree),
-        (Some(command), None) => return Ok(looking(&command, SEARCHING)),
-        (None, None) => {}
+    let missed = trials.iter().find_map(Trial::missed_path);
+    let (facts, likest) = match study(session, turn, request, tree, missed).await {
+        Continue(found) => found,
+        Break(look) => return Ok(look),
+    };
+    let start = trials.last().map_or(0, |last| last.draft + 1);
+    let mendable = trials.last().filter(|it| start == REPAIR && it.weight() >= WORTH_MENDING);
+    let is_unread = turn.calls.iter().all(|it| it.tool != READ_DOCS);
+    if let Some(program) = mendable.and_then(misused_program).filter(|_| is_unread) {
+        return Ok(calling(READ_DOCS, json!({"command": program, "repair": true})));
     }
-    let text = &turn.question.text;
-    let likest = retrieve::likest(session, request, &facts, tree).await;
-    let has_missed_a_path = trials.iter().any(Trial::has_missed_a_path);
-    let means_any = facts.entries().next().is_some();
-    let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
-    if check::only_asks(request) && (is_of_file && !means_any || has_missed_a_path) {
-        facts.suppose(retrieve::likest_paths(session, text, tree).await);
-    }
-    let reads_lines =
-        likest.iter().any(|it| TEXT_TOOLS.iter().any(|tool| it.command.contains(tool)));
-    match facts.subject().map(|file| (file, instant::sampled(turn, file))) {
-        Some((file, None)) if reads_lines => return Ok(instant::sampling(file)),
-        Some((_, Some(Some(beginning)))) => facts.read(&beginning, text),
-        _ => {}
-    }
-    let (mut place, mut mend) = (FIRST, None);
-    if let Some(last) = trials.last() {
-        let is_unread = turn.calls.iter().all(|it| it.tool != READ_DOCS);
-        if let Some(program) = misused_program(last).filter(|_| is_unread) {
-            return Ok(calling(READ_DOCS, json!({"command": program, "repair": true})));
-        }
-        let is_mendable = last.sureness >= WORTH_MENDING && !last.has_missed_a_path();
-        let fault = last.fault.as_ref().filter(|_| is_mendable);
-        mend = fault.map(|fault| (last.run.command().to_owned(), with_manual(fault, turn)));
-        place = after(last.place, &mut mend);
-    }
+    let mut mend = mendable
+        .filter(|_| missed.is_none())
+        .and_then(|it| Some((it.run.command().to_owned(), with_manual(it.fault.as_ref()?, turn))));
     let (known, searches) = (draft::known(turn, &facts), searches(&facts, request));
-    let is_any = |least| trials.iter().any(|it| it.fault.is_none() && it.sureness >= least);
-    let (all, one) = (&likest[..], &likest[..likest.len().min(1)]);
-    // How each draft is asked for, and with which examples. The last two are only to second another.
+    let can_be_seconded = trials.iter().any(|it| it.fault.is_none() && it.weight() >= CREDIBLE);
+    let (first, next) = likest.split_at(likest.len().min(EXAMPLES));
     let drafts = [
-        Some((Form::Labelled, all)),
-        searches.as_deref().map(|grammar| (Form::Following(grammar), all)),
-        Some((Form::Labelled, one)),
-        is_any(trials::CREDIBLE).then_some((Form::Script, all)),
-        is_any(WORTH_MENDING).then_some((Form::Script, one)),
+        Some((Form::Labelled, first)),
+        Some((Form::Labelled, first)), // the repair
+        searches.as_deref().map(|grammar| (Form::Search(grammar), first)),
+        Some((Form::Labelled, &first[..first.len().min(1)])),
+        Some((Form::Labelled, next)),
+        can_be_seconded.then_some((Form::Script, first)),
     ];
-    while let Some(&draft) = drafts.get(place.draft) {
-        let Some((form, examples)) = draft else {
-            place = after(place, &mut mend);
-            continue;
-        };
-        let label = match place {
-            FIRST => "writing a command",
-            Place { is_repair: true, .. } => "mending the command",
-            _ => "getting a second opinion",
-        };
-        session.link.progress(label, None);
-        let mending = mend.as_ref().map(|(command, fault)| (command.as_str(), fault.as_str()));
-        let written = draft::write(session, turn, &facts, (form, examples), mending).await?;
-        mend = None;
-        if let Some((command, sureness)) = written {
-            let mut command = slips::paths(&command, &facts, text, tree);
-            if check::asks_for_change(request) || trials.iter().any(Trial::is_sound_change) {
-                command = slips::in_place(command);
+    let (text, is_local) = (&turn.question.text, check::is_local(request, tree));
+    for (number, draft) in drafts.into_iter().enumerate().skip(start) {
+        let mending = mend.take().filter(|_| number == REPAIR);
+        let Some(draft) = draft.filter(|_| number != REPAIR || mending.is_some()) else { continue };
+        let labels = ["writing a command", "mending the command", "getting a second opinion"];
+        session.link.progress(labels[number.min(2)], None);
+        let written = draft::write(session, turn, &facts, draft, mending).await?;
+        let Some((command, sureness)) = written else { continue };
+        let must_change =
+            check::asks_for_change(request) || trials.iter().any(Trial::is_sound_change);
+        let command = slips::in_place(slips::mend(&command, &facts, text, tree), must_change);
+        let mut fault = check::fault_in_text(&command, request, tree, draft.1, &known);
+        if check::is_from_memory(&command, text) {
+            if !is_local && !trials.iter().any(|it| it.has_found() || facts.means_any()) {
+                return converse::answer(session, prompt, turn, None).await;
             }
-            let mut fault = check::fault_in_text(&command, request, tree, examples, &known);
-            if check::is_from_memory(&command, text) {
-                let has_found = trials.iter().any(Trial::has_found);
-                let seems_local = has_found || !trials.is_empty() && means_any;
-                let is_local = seems_local || check::is_local(request, tree);
-                fault = is_local
-                    .then(|| "It is about this machine, so a real command must do it.".into());
-                if !is_local {
-                    command = tool_lines::ANSWER.into();
-                }
-            }
-            match (fault, trials.iter().find(|trial| trial.run.command() == command)) {
-                (Some(fault), _) => mend = (sureness >= WORTH_MENDING).then_some((command, fault)),
-                (None, Some(same)) if same.is_settled_by_repeat(sureness, &trials) => {
-                    return Ok(take(session, request, same));
-                }
-                (None, Some(_)) => {}
-                (None, None) => {
-                    let begun = tool_lines::begin(session, prompt, turn, &command).await?;
-                    return Ok(begun.unwrap_or_else(|| trying(&command, request, place, sureness)));
-                }
+            fault = Some("It is about this machine, so a real command must do it.".into());
+        }
+        match (fault, trials.iter_mut().find(|trial| trial.run.command() == command)) {
+            (Some(fault), _) => mend = (sureness >= WORTH_MENDING).then_some((command, fault)),
+            (None, Some(same)) => same.votes.push(sureness),
+            (None, None) => {
+                let begun = tool_lines::begin(session, prompt, turn, &command).await?;
+                let trial = || trying((&command, sureness), (number, draft.0), request, &trials);
+                return Ok(begun.unwrap_or_else(trial));
             }
         }
-        place = after(place, &mut mend);
+        if let Some(trial) = trials::settled(&trials, request) {
+            return Ok(take(session, request, trial));
+        }
     }
-    let knows_better = likest.first().is_some_and(|it| it.command == tool_lines::ANSWER)
-        && trials.iter().all(|trial| trial.fault.is_some());
-    if knows_better && !means_any && !check::is_local(request, tree) {
+    let is_general = seems_general(&likest) || has_phrase("<in general>", request);
+    if is_general && !trials.iter().any(Trial::has_found) && !facts.means_any() && !is_local {
         return converse::answer(session, prompt, turn, None).await;
     }
     Ok(report::unsure(session, trials::best(&trials).map(|trial| trial.run)))
+}
+
+/// What the model is to be shown, or else a look that is needed to find that out. `missed` is a path
+/// that a draft could not find.
+async fn study(
+    session: &Session<'_>,
+    turn: &Turn<'_>,
+    request: &[Word<'_>],
+    tree: &Tree,
+    missed: Option<&str>,
+) -> ControlFlow<Reply, (Facts, Vec<&'static Example>)> {
+    let (mut facts, text) = (Facts::of(request, tree), &turn.question.text);
+    match (facts.search(), turn.calls.iter().find(|call| call.arguments["reason"] == SEARCHING)) {
+        (_, Some(search)) => facts.follow(&search.result.output, tree),
+        (Some(command), None) => return Break(looking(&command, SEARCHING)),
+        (None, None) => {}
+    }
+    let mut likest = retrieve::likest(session, request, &facts, tree).await;
+    let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
+    let is_lost = is_of_file && !facts.means_any() || missed.is_some() && !seems_general(&likest);
+    if check::only_asks(request) && is_lost {
+        facts.suppose(retrieve::likest_file(session, missed.unwrap_or(text), tree).await);
+    }
+    let reads_lines = |it: &&Example| TEXT_TOOLS.iter().any(|tool| it.command.contains(tool));
+    match facts.subject().map(|file| (file, instant::sampled(turn, file))) {
+        Some((file, None)) if likest.iter().take(EXAMPLES).any(reads_lines) => {
+            return Break(instant::sampling(file));
+        }
+        Some((_, Some(Some(beginning)))) => {
+            facts.read(&beginning, text);
+            likest = retrieve::likest(session, request, &facts, tree).await;
+        }
+        _ => {}
+    }
+    Continue((facts, likest))
+}
+
+fn seems_general(likest: &[&Example]) -> bool {
+    likest.first().is_some_and(|example| example.command == tool_lines::ANSWER)
 }
 
 /// The grammar of the plain searches that might answer a question about a file's lines.
@@ -150,12 +161,6 @@ pub fn is_mending(turn: &Turn) -> bool {
     turn.calls.last().is_some_and(|last| last.tool == READ_DOCS && last.arguments["repair"] == true)
 }
 
-/// The first draft gets one repair. After that, starting afresh does better.
-fn after(place: Place, mend: &mut Option<(String, String)>) -> Place {
-    mend.take_if(|_| place != FIRST);
-    Place { draft: place.draft + usize::from(mend.is_none()), is_repair: mend.is_some() }
-}
-
 /// A command that only looked has given its answer. Any other is now proposed in earnest.
 fn take(session: &Session, request: &[Word], trial: &Trial) -> Reply {
     if let Finding::Printed(_) = trial.finding {
@@ -168,14 +173,12 @@ fn take(session: &Session, request: &[Word], trial: &Trial) -> Reply {
     calling(RUN_COMMAND, arguments)
 }
 
-/// The program that did not understand its options, where a repair is still to come.
+/// The program that did not understand its options.
 fn misused_program<'a>(trial: &Trial<'a>) -> Option<&'a str> {
     let Finding::Failed(why) = trial.finding else { return None };
     let (program, said) = why.split_once(": ")?;
     let is_misuse = ["option", "predicate"].iter().any(|word| said.contains(word));
-    let is_mended = trial.place == FIRST && trial.sureness >= WORTH_MENDING;
-    (is_misuse && is_mended && Command::parse(trial.run.command())?.runs(program))
-        .then_some(program)
+    (is_misuse && Command::parse(trial.run.command())?.runs(program)).then_some(program)
 }
 
 /// Adds the lines of a manual that has just been read which bear on the request.

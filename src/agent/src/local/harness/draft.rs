@@ -12,8 +12,8 @@ use aish_store::Memory;
 const SYSTEM: &str = "You turn a request into one short, exact bash command for Linux, to be run in the \
     current directory. Heed every word of the request. If it is a question of general knowledge, the command is: answer";
 const ORDER: &str = "Write the command for each request.";
-/// A line with its quotes closed and no comment.
-const LINE: &str = r#"/[a-zA-Z.\/\[({]([^\n'"\\#`]|\\[^\n]|'[^'\n]*'|"([^"\\\n]|\\[^\n])*")*/"#;
+/// A line with its quotes closed, and no comment or backquote.
+const LINE: &str = r#"/[a-zA-Z.\/\[({]([^\n'"\\#`]|\\[^\n]|'[^'\n`]*'|"([^"\\\n`]|\\[^\n])*")*/"#;
 const MAX_TOKENS: usize = 70;
 const MOST_MEMORIES: usize = 2;
 
@@ -22,8 +22,8 @@ const MOST_MEMORIES: usize = 2;
 #[derive(Clone, Copy)]
 pub enum Form<'a> {
     Labelled,
-    /// The same, but the command must follow this grammar.
-    Following(&'a str),
+    /// The same, but the command must be one of the searches that this grammar allows.
+    Search(&'a str),
     /// The requests are the comments of a script.
     Script,
 }
@@ -63,14 +63,15 @@ pub async fn write(
     turn: &Turn<'_>,
     facts: &Facts,
     (form, examples): (Form<'_>, &[&Example]),
-    mend: Option<(&str, &str)>,
+    mend: Option<(String, String)>,
 ) -> Result<Option<(String, f64)>> {
     let (mut list, [asking, giving, closing], end) = match form {
         Form::Script => (String::from("```bash\n"), ["# ", "\n", "\n"], r"/\n/"),
         _ => (String::new(), ["Request: ", "\nCommand: `", "`\n\n"], r"/`\n{0,2}/"),
     };
     // The likest comes last, where it is heeded most.
-    for [request, command] in examples.iter().rev().map(|it| it.about(facts.file_for_examples())) {
+    for example in examples.iter().rev() {
+        let [request, command] = example.about(facts.file_for_examples(), facts.folder());
         list.extend([asking, &request, giving, &command, closing]);
     }
     let request = one_line(&turn.question.text, usize::MAX);
@@ -84,7 +85,7 @@ pub async fn write(
         list = "Command: `".into();
     }
     messages.push(("assistant", list));
-    let line = if let Form::Following(grammar) = form { grammar } else { LINE };
+    let line = if let Form::Search(grammar) = form { grammar } else { LINE };
     let grammar = Some(format!("start: {line} {end}"));
     let request =
         Request { messages, keep: true, grammar, max_tokens: MAX_TOKENS, tools: Vec::new() };

@@ -1,4 +1,4 @@
-//! `examples.txt`, which has the known sentences and the model's examples, and `phrases.txt`.
+//! The known sentences and the model's examples: `examples.txt`, `idioms/` and `phrases.txt`.
 
 use super::command::{Command, path};
 use super::pattern::{Form, Matcher, Pattern, Phrases};
@@ -12,6 +12,15 @@ const UNCLEAR: &str = "unclear";
 /// The samples that stand for a file which is there already.
 const FILES: &str = "poem.txt memo.txt daemon.log web.log daemon.conf cars.csv manifest.json \
     readings.txt one.dat zoo.py launch.sh";
+/// The sample for the folder that a command works in.
+const FOLDER: &str = "vendor";
+const TEXTS: [&str; 5] = [
+    include_str!("examples.txt"),
+    include_str!("idioms/knowledge.txt"),
+    include_str!("idioms/machine.txt"),
+    include_str!("idioms/text.txt"),
+    include_str!("idioms/trees.txt"),
+];
 
 static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
     let mut phrases = Phrases::new();
@@ -26,7 +35,7 @@ static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
 
 static SENTENCES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     let (mut examples, mut waiting) = (Vec::new(), Vec::new());
-    for line in lines(include_str!("examples.txt")) {
+    for line in TEXTS.into_iter().flat_map(lines) {
         match line.split_at_checked(2) {
             Some((mark @ ("= " | "# " | "~ "), sentence)) => waiting.push((mark, sentence)),
             _ => examples.extend(waiting.drain(..).map(|(mark, sentence)| Example {
@@ -91,12 +100,13 @@ impl Example {
         self.pattern.sentence(&PHRASES, &mut slot)
     }
 
-    /// The request and the command as the model is shown them. It copies an example's file more
-    /// readily than it takes the user's, so `file` is put in that one's place.
-    pub fn about(&self, file: Option<&str>) -> [String; 2] {
+    /// The request and the command as the model is shown them. It copies an example's paths more
+    /// readily than it takes the user's, so `file` or else `folder` is put in their place.
+    pub fn about(&self, file: Option<&str>, folder: Option<&str>) -> [String; 2] {
         let both = [self.sentence(|slot| slot.shown.to_owned()), self.command.to_owned()];
-        let Some((sample, file)) = self.file().zip(file) else { return both };
-        both.map(|text| text.replace(sample, &path(file)))
+        let swap = self.file().zip(file).or(folder.map(|folder| (FOLDER, folder)));
+        let Some((sample, own)) = swap else { return both };
+        both.map(|text| text.replace(sample, &path(own)))
     }
 
     /// The sample for the file that it works on.
@@ -169,7 +179,8 @@ mod tests {
         let tree = Tree::survey(folder.path());
         for example in all() {
             assert!(Command::parse(example.command).is_some(), "{}", example.command);
-            let [request, command] = example.about(None).map(|it| it.replace("ffmpeg", "env"));
+            let [request, command] =
+                example.about(None, None).map(|it| it.replace("ffmpeg", "env"));
             if example.is_instant {
                 assert_eq!(command_for(&words(&request), &Scene::of(&tree)), Some(command));
             }

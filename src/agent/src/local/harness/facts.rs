@@ -1,6 +1,6 @@
 //! What the model could not guess: which files a request means, and what their lines are like.
 
-use super::check::{asks_for_change, is_negated, only_asks};
+use super::check::{asks_for_change, only_asks, spared};
 use super::command::path;
 use super::examples::{has_phrase, phrase};
 use super::excerpt::Excerpt;
@@ -16,7 +16,6 @@ const MOST_PATHS: usize = 4;
 const NEAR_SHARE: f32 = 0.7;
 /// The programs that work on a file's lines.
 pub const TEXT_TOOLS: &[&str] = &["grep ", "sed ", "awk ", "cut ", "jq ", "sort "];
-const NOT_TEXT: &[&str] = &["gz", "xz", "bz2", "zip", "tar", "jpg", "png", "pdf"];
 
 #[derive(Default)]
 pub struct Facts {
@@ -28,7 +27,11 @@ pub struct Facts {
     clues: BTreeSet<String>,
     /// Some of the subject's.
     lines: Vec<String>,
-    spares_any: bool,
+    /// Those of all of its beginning.
+    topics: BTreeSet<String>,
+    /// The topics of what an order leaves alone.
+    spared: BTreeSet<String>,
+    is_supposed: bool,
 }
 
 impl Facts {
@@ -36,6 +39,7 @@ impl Facts {
         let (mut spelt, mut meant, mut loose) = (Vec::new(), Vec::new(), String::new());
         for (index, word) in request.iter().enumerate() {
             match tree.get(word.text) {
+                Some(entry) if spelt.contains(&entry) => {}
                 Some(entry) => spelt.push(entry),
                 None if word.is_name() => meant.extend(tree.namesakes(word.text).cloned()),
                 None if word.is_quoted || phrase("<vague>", &request[index..]).is_some() => {}
@@ -59,8 +63,9 @@ impl Facts {
         let mut seen = BTreeSet::from_iter(spelt.iter().map(|entry| entry.path.clone()));
         meant.retain(|entry| entry.name() != ".git" && seen.insert(entry.path.clone()));
         meant.truncate(MOST_PATHS);
-        let spares_any = is_negated(request) && !only_asks(request);
-        Facts { spelt, meant, clues, lines: Vec::new(), spares_any }
+        let spared = spared(request).filter(|_| !only_asks(request));
+        let spared = spared.flat_map(|word| topics(word.text)).collect();
+        Facts { spelt, meant, clues, spared, ..Facts::default() }
     }
 
     /// A command that prints which files have which of the clues.
@@ -97,11 +102,15 @@ impl Facts {
         self.spelt.iter().chain(&self.meant)
     }
 
-    /// Takes the first new file of those that the request may describe in other words than their paths'.
-    pub fn suppose(&mut self, likest: Vec<Entry>) {
-        let is_new_text =
-            |it: &Entry| !self.spelt.contains(it) && !NOT_TEXT.contains(&it.extension());
-        let file = likest.into_iter().find(is_new_text).filter(|it| !self.meant.contains(it));
+    /// Whether the request means any path, apart from one that is only supposed.
+    pub fn means_any(&self) -> bool {
+        self.entries().count() > usize::from(self.is_supposed)
+    }
+
+    /// Takes a file that the request may describe in other words than its path's.
+    pub fn suppose(&mut self, file: Option<Entry>) {
+        let file = file.filter(|file| self.entries().all(|known| known != file));
+        self.is_supposed = file.is_some();
         self.meant.splice(0..0, file);
     }
 
@@ -119,7 +128,13 @@ impl Facts {
 
     /// None for "all but this file", where examples about it would suggest the opposite.
     pub fn file_for_examples(&self) -> Option<&str> {
-        self.subject().map(|file| &*file.path).filter(|_| !self.spares_any)
+        self.subject().map(|file| &*file.path).filter(|it| topics(it).is_disjoint(&self.spared))
+    }
+
+    /// The folder that the request spells out, if there is just one.
+    pub fn folder(&self) -> Option<&str> {
+        let mut folders = self.spelt.iter().filter(|it| it.is_folder);
+        Some(&folders.next().filter(|_| folders.next().is_none())?.path)
     }
 
     /// Takes the lines to show from the subject's beginning.
@@ -127,6 +142,16 @@ impl Facts {
         let Some(file) = self.subject() else { return };
         let asked = &topics(request) - &topics(&file.path);
         self.lines = beginning.varied_lines(&asked, self.separator().is_some());
+        self.topics = topics(beginning.text);
+    }
+
+    pub fn has_lines(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    /// Whether the subject's beginning has the word.
+    pub fn speaks_of(&self, word: &Word) -> bool {
+        !word.is_name() && !topics(word.text).is_disjoint(&self.topics)
     }
 
     fn separator(&self) -> Option<char> {
@@ -149,7 +174,7 @@ impl Facts {
         let is_loose = |entry: &&Entry| entry.is_folder && !entry.path.contains('/');
         let paths =
             Vec::from_iter(self.spelt.iter().filter(is_loose).chain(&self.meant).map(shown));
-        let lines = self.subject().filter(|_| !self.lines.is_empty()).map(|file| {
+        let lines = self.subject().filter(|_| self.has_lines()).map(|file| {
             format!("Some lines of {}:\n```\n{}\n```", file.path, self.lines.join("\n"))
         });
         let has_more = paths.len() > usize::from(lines.is_some() && self.spelt.is_empty());

@@ -33,7 +33,7 @@ pub async fn offer(
         let text = format!("do what `{}` was meant to do", failed.command);
         let turn =
             Turn { question: &aish_protocol::UserMessage { text, ..Default::default() }, ..turn };
-        let mend = Some((&*failed.command, &*fault));
+        let mend = Some((failed.command.clone(), fault));
         let form = (Form::Labelled, &[][..]);
         let written = draft::write(&mut session, &turn, &Facts::default(), form, mend).await?;
         written.map(|(command, _)| command).filter(|command| *command != failed.command)
@@ -42,9 +42,9 @@ pub async fn offer(
     } else {
         let facts = Facts::of(&request, &tree);
         let likest = retrieve::likest(&session, &request, &facts, &tree).await;
-        let written =
-            draft::write(&mut session, &turn, &facts, (Form::Labelled, &likest), None).await?;
-        written.map(|(command, _)| slips::paths(&command, &facts, text, &tree))
+        let form = (Form::Labelled, &likest[..likest.len().min(retrieve::EXAMPLES)]);
+        let written = draft::write(&mut session, &turn, &facts, form, None).await?;
+        written.map(|(command, _)| slips::mend(&command, &facts, text, &tree))
     };
     // The model also writes lines that stand for a tool, or for an answer in words.
     let is_shell =

@@ -4,60 +4,39 @@
 //! "throw away" is "discard".
 
 use super::check::{asks_for_change, is_local, is_negated, only_asks};
-use super::examples::{self, Example};
+use super::examples::{self, Example, phrase};
 use super::facts::Facts;
 use super::tool_lines::ANSWER;
 use super::tree::{Entry, Tree};
 use super::words::{Word, stem, words};
 use crate::local::session::Session;
-use std::collections::{BTreeMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-const SHARE_OF_MEANING: f32 = 0.6;
 /// For each way in which an example is of another kind than the request.
 const MISFIT: f32 = 0.75;
-const EXAMPLES: usize = 3;
+/// For meaning what one that is already chosen does. Unlike examples cover more parts of a request.
+const SAMENESS: f32 = 0.4;
+const CANDIDATES: usize = 150;
+/// For one draft. Enough are found for two.
+pub const EXAMPLES: usize = 3;
 /// Each takes the encoder some milliseconds.
 const MOST_PATHS: usize = 100;
 const LEAST_LIKENESS_OF_PATH: f32 = 0.15;
+const NOT_TEXT: &[&str] = &["gz", "xz", "bz2", "zip", "tar", "jpg", "jpeg", "png", "pdf"];
 
 /// TF-IDF weights, scaled to length one.
 type Vector = BTreeMap<String, f32>;
 
-/// What likeness of words makes too little of.
-struct Kind {
-    is_negated: bool,
-    /// Unless the words leave it open.
-    changes: Option<bool>,
-    is_of_table: bool,
-}
-
-impl Kind {
-    fn of(outline: &str) -> Kind {
-        let words = words(outline);
-        let changes =
-            asks_for_change(&words).then_some(true).or(only_asks(&words).then_some(false));
-        Kind { is_negated: is_negated(&words), changes, is_of_table: outline.contains("csv") }
-    }
-
-    fn misfits(&self, other: &Kind) -> i32 {
-        i32::from(self.is_negated != other.is_negated)
-            + i32::from(self.changes.zip(other.changes).is_some_and(|(own, other)| own != other))
-            + i32::from(other.is_of_table && !self.is_of_table)
-    }
-}
-
 struct Index {
     outlines: Vec<String>,
-    kinds: Vec<Kind>,
     vectors: Vec<Vector>,
     rarity: Vector,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let outline = |example: &Example| outline(&words(&example.outline()), &Tree::default());
+    let outline = |example: &Example| outline(&words(&example.outline()), |_| None);
     let outlines: Vec<_> = examples::all().map(outline).collect();
     let terms: Vec<_> = outlines.iter().map(|outline| terms(outline)).collect();
     let mut rarity = Vector::new();
@@ -66,23 +45,24 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     }
     rarity.values_mut().for_each(|count| *count = (terms.len() as f32 / (*count + 2.0)).ln());
     let vectors = terms.into_iter().map(|terms| weigh(terms, &rarity)).collect();
-    let kinds = outlines.iter().map(|outline| Kind::of(outline)).collect();
-    Index { outlines, kinds, vectors, rarity }
+    Index { outlines, vectors, rarity }
 });
 
-/// The sentence with its names and numbers replaced by their kinds.
-fn outline(words: &[Word], tree: &Tree) -> String {
-    let general = |word: &Word| match word.text.rsplit_once('.') {
+/// The sentence with its names and numbers replaced by their kinds. `kind_of` knows some others.
+fn outline(words: &[Word], kind_of: impl Fn(&[Word]) -> Option<&'static str>) -> String {
+    let general = |(at, word): (usize, &Word)| match word.text.rsplit_once('.') {
         _ if word.text.parse::<f64>().is_ok() => "5".into(),
         Some(("" | "*", _)) => "xyz".into(),
         Some((_, format @ ("csv" | "log" | "json" | "gz" | "zip"))) => format!("{format} file"),
         _ if word.text.ends_with('/') => "folder".into(),
-        _ if tree.get(word.text).is_some_and(|it| it.is_folder) => "folder".into(),
+        _ if let Some(kind) = kind_of(&words[at..]) => kind.into(),
         _ if word.is_name() => "file".into(),
         _ if word.is_quoted => "xyz".into(),
         _ => word.text.to_lowercase(),
     };
-    Vec::from_iter(words.iter().map(general)).join(" ")
+    let mut all = Vec::from_iter(words.iter().enumerate().map(general));
+    all.dedup();
+    all.join(" ")
 }
 
 /// Phrases that mean the same make one term.
@@ -90,10 +70,9 @@ fn terms(outline: &str) -> Vector {
     let (words, mut terms, mut at) = (words(outline), Vector::new(), 0);
     while at < words.len() {
         let known = ["<except>", "<not>", "<delete>", "<show>", "<folder>"].into_iter();
-        let phrase = known
-            .filter_map(|name| Some((name.into(), examples::phrase(name, &words[at..])?)))
-            .next();
-        let (term, length) = phrase.unwrap_or_else(|| (stem(words[at].text), 1));
+        let found =
+            known.filter_map(|name| Some((name.into(), phrase(name, &words[at..])?))).next();
+        let (term, length) = found.unwrap_or_else(|| (stem(words[at].text), 1));
         terms.insert(term, 1.0);
         at += length;
     }
@@ -114,76 +93,95 @@ pub async fn likest(
     facts: &Facts,
     tree: &Tree,
 ) -> Vec<&'static Example> {
-    let place = facts
-        .unnamed_subject(request)
-        .map(|path| format!(" in {}", outline(&words(&format!("./{path}")), tree)));
-    let outline = outline(request, tree) + &place.unwrap_or_default();
-    let kind = Kind::of(&outline);
-    let by_meaning = cosines(session, &outline).await;
-    let (wanted, is_in_repository) =
-        (weigh(terms(&outline), &INDEX.rarity), tree.is_in_repository());
-    let likeness = |index: usize, example: &Example| {
-        let shared = wanted
-            .iter()
-            .filter_map(|(term, weight)| Some(weight * INDEX.vectors[index].get(term)?));
-        let by_terms: f32 = shared.sum();
-        let blend =
-            |all: &Vec<f32>| SHARE_OF_MEANING * all[index] + (1.0 - SHARE_OF_MEANING) * by_terms;
-        let needs_repository = example.command.starts_with("git ") && !is_in_repository;
-        let misfits = kind.misfits(&INDEX.kinds[index]) + i32::from(needs_repository);
-        by_meaning.as_ref().map_or(by_terms, blend) * MISFIT.powi(misfits)
+    let place = facts.unnamed_subject(request).map(|path| format!(" in ./{path}"));
+    let place = outline(&words(&place.unwrap_or_default()), |_| None);
+    let in_general = |rest: &[Word]| match tree.get(rest[0].text) {
+        Some(entry) => entry.is_folder.then_some("folder"),
+        // What the file speaks of says nothing of what is to be done with it.
+        None => {
+            (facts.speaks_of(&rest[0]) && phrase("<operation>", rest).is_none()).then_some("xyz")
+        }
     };
-    let all = examples::all().enumerate();
-    let mut ranked: Vec<_> = all.map(|(index, one)| (likeness(index, one), one)).collect();
+    let outline = format!("{} {place}", outline(request, in_general)).trim_end().to_owned();
+    let (meaning, meanings) = meanings(session, &outline).await.unwrap_or_default();
+    let meaning_of = |index: usize| &meanings[index * meaning.len()..][..meaning.len()];
+    let wanted = weigh(terms(&outline), &INDEX.rarity);
+    let mut ranked = Vec::from_iter(examples::all().enumerate().map(|(index, example)| {
+        let own = &INDEX.vectors[index];
+        let by_terms = wanted.iter().filter_map(|(term, weight)| Some(weight * own.get(term)?));
+        (by_terms.sum::<f32>() + cosine(&meaning, meaning_of(index)), index, example)
+    }));
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
-    let mut seen = HashSet::<_>::from_iter(is_local(request, tree).then_some(ANSWER));
-    let examples = ranked.into_iter().map(|(_, example)| example);
-    examples.filter(|it| seen.insert(it.command) && it.can_run()).take(EXAMPLES).collect()
+    ranked.truncate(CANDIDATES);
+    ranked.retain(|(.., it)| it.can_run() && !(it.command == ANSWER && is_local(request, tree)));
+    let is_in_repository = tree.is_in_repository();
+    for (likeness, index, example) in &mut ranked {
+        let is_misplaced = match facts.subject() {
+            _ if example.command.starts_with("git ") => !is_in_repository,
+            Some(_) => example.file().is_none(),
+            None => facts.folder().is_some() && !INDEX.outlines[*index].contains("folder"),
+        };
+        let misplacing = i32::from(is_misplaced) * (1 + i32::from(facts.has_lines()));
+        *likeness *= MISFIT.powi(misfits(&outline, &INDEX.outlines[*index]) + misplacing);
+    }
+    let mut chosen: Vec<(usize, &Example)> = Vec::new();
+    while chosen.len() < 2 * EXAMPLES {
+        let merit = |(likeness, index, _): &&(f32, usize, _)| {
+            let shared = chosen.iter().map(|it| cosine(meaning_of(it.0), meaning_of(*index)));
+            likeness - SAMENESS * shared.fold(0.0, f32::max)
+        };
+        let best = ranked.iter().rev().max_by(|left, right| merit(left).total_cmp(&merit(right)));
+        let Some(&(_, index, example)) = best else { break };
+        ranked.retain(|(.., other)| other.command != example.command);
+        chosen.push((index, example));
+    }
+    chosen.into_iter().map(|(_, example)| example).collect()
 }
 
-/// The files whose paths are most like the request in meaning, as `access.log` is like "page
-/// requests", the likest first.
-pub async fn likest_paths(session: &Session<'_>, request: &str, tree: &Tree) -> Vec<Entry> {
-    let encoder = session.encoder.as_ref().filter(|_| tree.entries.len() <= MOST_PATHS);
-    let Some(encoder) = encoder else { return Vec::new() };
-    let paths = tree.files().map(|entry| entry.path.replace(['/', '.', '_', '-'], " "));
-    let texts = Vec::from_iter(paths.chain([request.into()]));
-    let mut vectors = session.daemon.embed(encoder, &texts).await.unwrap_or_default();
-    let wanted = vectors.pop().unwrap_or_default();
-    let mut ranked = Vec::from_iter(vectors.iter().map(|it| cosine(it, &wanted)).zip(tree.files()));
-    ranked.retain(|(likeness, _)| *likeness >= LEAST_LIKENESS_OF_PATH);
-    ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
-    ranked.into_iter().map(|(_, entry)| entry.clone()).collect()
+/// The text file whose path is most like the request in meaning, as `access.log` is like "page
+/// requests".
+pub async fn likest_file(session: &Session<'_>, request: &str, tree: &Tree) -> Option<Entry> {
+    let encoder = session.encoder.as_ref().filter(|_| tree.entries.len() <= MOST_PATHS)?;
+    let files = tree.files().filter(|file| !NOT_TEXT.contains(&&*file.extension().to_lowercase()));
+    let files = Vec::from_iter(files);
+    let texts = files.iter().map(|entry| &*entry.path).chain([request]);
+    let texts = Vec::from_iter(texts.map(|text| text.replace(['/', '.', '_', '-'], " ")));
+    let mut vectors = session.daemon.embed(encoder, &texts).await.ok()?;
+    let wanted = vectors.pop()?;
+    let all = vectors.iter().map(|it| cosine(it, &wanted)).zip(files);
+    let (likeness, file) = all.max_by(|left, right| left.0.total_cmp(&right.0))?;
+    (likeness >= LEAST_LIKENESS_OF_PATH).then(|| file.clone())
+}
+
+/// In how many of the ways that likeness of words makes too little of the two outlines differ.
+fn misfits(wanted: &str, other: &str) -> i32 {
+    let (own, others) = (words(wanted), words(other));
+    let are_opposed =
+        |one, other| asks_for_change(one) && !asks_for_change(other) && only_asks(other);
+    i32::from(is_negated(&own) != is_negated(&others))
+        + i32::from(are_opposed(&own, &others) || are_opposed(&others, &own))
+        + i32::from(other.contains("csv") && !wanted.contains("csv"))
 }
 
 fn cosine(one: &[f32], other: &[f32]) -> f32 {
     one.iter().zip(other).map(|(left, right)| left * right).sum()
 }
 
-/// One for each example, where the sentence encoder is at hand.
-async fn cosines(session: &Session<'_>, outline: &str) -> Option<Vec<f32>> {
+/// The encoder's vector for the outline, and those of the examples, end to end. These take some
+/// seconds, so they are kept beside the encoder, after a hash of their sentences.
+async fn meanings(session: &Session<'_>, outline: &str) -> Option<(Vec<f32>, Vec<f32>)> {
     let encoder = session.encoder.as_ref()?;
     let wanted = session.daemon.embed(encoder, &[outline.into()]).await.ok()?.pop()?;
-    let examples = encoded_examples(session, encoder, wanted.len()).await?;
-    Some(examples.chunks(wanted.len()).map(|vector| cosine(vector, &wanted)).collect())
-}
-
-/// Their vectors, end to end. This takes some seconds, so the result is kept beside the encoder.
-async fn encoded_examples(session: &Session<'_>, encoder: &Path, width: usize) -> Option<Vec<f32>> {
-    let mut hasher = DefaultHasher::new();
-    INDEX.outlines.hash(&mut hasher);
-    let kept = encoder.join(format!("examples-{:016x}.f32", hasher.finish()));
-    let is_whole = |vectors: &Vec<f32>| width > 0 && vectors.len() == INDEX.outlines.len() * width;
-    let bytes = std::fs::read(&kept).unwrap_or_default();
-    let vectors = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-    if is_whole(&vectors) {
-        return Some(vectors);
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&INDEX.outlines).to_le_bytes();
+    let (file, length) = (encoder.join("examples.f32"), INDEX.outlines.len() * wanted.len());
+    let kept = std::fs::read(&file).unwrap_or_default();
+    let numbers = kept.strip_prefix(&hash).unwrap_or_default().as_chunks().0;
+    let mut all = Vec::from_iter(numbers.iter().copied().map(f32::from_le_bytes));
+    if all.len() != length {
+        session.link.progress("indexing the examples, once", None);
+        all = session.daemon.embed(encoder, &INDEX.outlines).await.ok()?.concat();
+        let bytes = hash.into_iter().chain(all.iter().flat_map(|one| one.to_le_bytes()));
+        let _ = aish_store::write_private(&file, &Vec::from_iter(bytes));
     }
-    session.link.progress("indexing the examples, once", None);
-    let vectors = session.daemon.embed(encoder, &INDEX.outlines).await.ok()?.concat();
-    let _ = aish_store::write_private(
-        &kept,
-        &Vec::from_iter(vectors.iter().flat_map(|one| one.to_le_bytes())),
-    );
-    Some(vectors).filter(is_whole)
+    (all.len() == length).then_some((wanted, all))
 }

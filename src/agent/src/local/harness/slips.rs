@@ -9,36 +9,41 @@ use super::words::offset;
 const TAKE_BARE_NAMES: &[&str] = &["find", "touch", "mkdir", "echo", "printf"];
 const END_WITH_NEW_NAME: &[&str] = &["mv", "cp", "ln", "touch", "mkdir", "tee"];
 
-/// A path's folder or quotes may be left out, or it may be put in another folder.
-pub fn paths(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
+/// A path's folder or quotes may be left out, or it may be put in another folder. A size may have a
+/// unit that `find` refuses, and `grep` may be given a compressed file.
+pub fn mend(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
     let bare = facts.entries().filter(|it| it.path.contains(' ') && !line.contains(['"', '\'']));
     let line = bare.fold(line.to_owned(), |line, it| line.replace(&it.path, &path(&it.path)));
-    let (mut mended, mut rest) = (String::new(), &line[..]);
-    for part in Command::parse(&line).map(|it| it.parts).unwrap_or_default() {
-        for (index, word) in part.iter().enumerate().skip(1) {
+    let Some(command) = Command::parse(&line) else { return line };
+    let arguments = command.parts.iter().flat_map(|part| {
+        part.iter().enumerate().skip(1).map(move |(index, word)| {
             let may_be_new = index + 1 == part.len() && END_WITH_NEW_NAME.contains(&part[0])
                 || !word.contains('/') && TAKE_BARE_NAMES.contains(&part[0]);
-            let is_invented = !word.contains('/') || !request.contains(word);
-            let is_meant = |entry: &&Entry| {
-                let is_astray = tree.get(word).is_none() && !may_be_new
-                    || word.starts_with(['/', '~']) && facts.spelt.contains(entry);
-                ends_in(word, entry.name()) && is_astray && !part.contains(&&*entry.path)
-                    || word.trim_end_matches('/') == format!("/{}", entry.path)
-            };
-            let place = offset(word, &line).checked_sub(line.len() - rest.len());
-            if let ([entry], Some(place), true) =
-                (&Vec::from_iter(facts.entries().filter(is_meant))[..], place, is_invented)
-            {
-                mended.extend([&rest[..place], &path(&entry.path)]);
-                rest = &rest[place + word.len()..];
-            }
+            (*word, may_be_new, &part[..])
+        })
+    });
+    let redirected = command.redirected.iter().map(|word| (*word, false, &[][..]));
+    let mut words = Vec::from_iter(arguments.chain(redirected));
+    words.retain(|(word, ..)| !word.contains('/') || !request.contains(word));
+    words.sort_by_key(|(word, ..)| usize::MAX - offset(word, &line));
+    let mut mended = line.clone();
+    for (word, may_be_new, part) in words {
+        let is_meant = |entry: &&Entry| {
+            let is_astray = tree.get(word).is_none() && !may_be_new
+                || word.starts_with(['/', '~']) && facts.spelt.contains(entry);
+            let is_plain = !word.contains(['$', '(', '`']);
+            is_plain && ends_in(word, entry.name()) && is_astray && !part.contains(&&*entry.path)
+                || word.trim_end_matches('/') == format!("/{}", entry.path)
+        };
+        let place = offset(word, &line)..offset(word, &line) + word.len();
+        if let [entry] = Vec::from_iter(facts.entries().filter(is_meant))[..] {
+            mended.replace_range(place, &path(&entry.path));
+        } else if part.windows(2).any(|pair| pair == ["-size", word]) {
+            mended.replace_range(place, &word.replace('K', "k"));
         }
     }
-    mended += rest;
-    if let Some(file) = facts.subject().filter(|file| tree.get(file.name()).is_none())
-        && let Some(start) = mended.strip_suffix(&format!(">> {}", file.name()))
-    {
-        mended = format!("{start}>> {}", path(&file.path));
+    if line.starts_with("grep ") && command.parts[0].last().is_some_and(|it| it.ends_with(".gz")) {
+        mended.insert(0, 'z');
     }
     let is_repository = |it: &&Entry| tree.get(&format!("{}/.git", it.path)).is_some();
     let is_lost = line.starts_with("git ") && !line.contains("-C ") && !line.contains("&&");
@@ -49,6 +54,10 @@ pub fn paths(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
 }
 
 /// Gives a substitution whose output goes nowhere the `-i` that a small model often forgets.
-pub fn in_place(line: String) -> String {
-    if line.contains(['>', '|']) { line } else { line.replace("sed 's", "sed -i 's") }
+pub fn in_place(line: String, must_change: bool) -> String {
+    if !must_change || line.contains(['>', '|']) {
+        line
+    } else {
+        line.replace("sed 's", "sed -i 's")
+    }
 }

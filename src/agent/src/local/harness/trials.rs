@@ -1,6 +1,9 @@
 //! Weighing the drafts that have been tried: which, if any, there is reason enough to go by.
+//!
+//! Drafts that do the same form a side, whose weight is the sum of their probabilities.
 
 use super::check::{self, agree};
+use super::draft::Form;
 use super::tree::Tree;
 use super::turn::{Called, Finding, RUN_COMMAND, TRIAL_SECONDS, Turn, calling};
 use super::words::{Word, topics};
@@ -11,95 +14,67 @@ use serde_json::json;
 const SURE: f64 = 0.1;
 /// The same for a search whose words were picked from the file, which leaves it fewer rivals.
 const SURE_SEARCH: f64 = 0.3;
-/// Less likely drafts are seldom right, so they neither second their like nor stand against another.
+/// Less likely drafts are seldom right.
 pub const CREDIBLE: f64 = 0.01;
-/// Two drafts may both have passed over a condition, or both have looked in the wrong place and
-/// found nothing. The product of their probabilities must then reach this.
-const SURE_TOGETHER: f64 = 0.02;
-
-/// Which of the model's commands this is: a draft, or its one repair.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Place {
-    pub draft: usize,
-    pub is_repair: bool,
-}
-
-pub const FIRST: Place = Place { draft: 0, is_repair: false };
-/// The number of the draft that must be a search of the file.
-const SEARCH: usize = 1;
+const WILD_GUESS: f64 = 0.001;
+/// The weight that a side of two needs, and how many times that of all the others it must be.
+const FOR_LOOK: (f64, f64) = (0.06, 2.0);
+const FOR_CHANGE: (f64, f64) = (0.15, 4.0);
+/// Two drafts may both have passed over a condition, or both have looked in the wrong place.
+const FOR_DOUBT: f64 = 0.28;
+/// Different commands seldom share a mistake, where one that is written again only repeats it.
+const WORTH_OF_VARIETY: f64 = 3.0;
 
 /// A command that has been tried.
 pub struct Trial<'a> {
     pub run: &'a Called<'a>,
-    pub place: Place,
-    pub sureness: f64,
+    pub draft: usize,
+    /// The probability that the model gave it, each time that it wrote it.
+    pub votes: Vec<f64>,
     pub finding: Finding<'a>,
     pub fault: Option<String>,
-    has_condition: bool,
     is_search: bool,
-    /// Whether it could be an answer with no draft to second it.
-    can_stand_alone: bool,
 }
 
-/// The call that tries a draft. What [`of`] needs to know of it goes in the arguments.
-pub fn trying(command: &str, request: &[Word], place: Place, sureness: f64) -> Reply {
+/// The call that tries a draft. What [`of`] needs to know goes in the arguments.
+pub fn trying(
+    (command, sureness): (&str, f64),
+    (draft, form): (usize, Form),
+    request: &[Word],
+    earlier: &[Trial],
+) -> Reply {
+    let votes = earlier.iter().map(|it| it.votes.clone()).chain([vec![sureness]]);
     let arguments = json!({
         "command": command, "reason": "to see what it does", "trial": true, "timeout": TRIAL_SECONDS,
-        "draft": place.draft, "repair": place.is_repair, "sureness": sureness,
-        "watched": Vec::from_iter(check::watched(request)),
+        "draft": draft, "search": matches!(form, Form::Search(_)),
+        "votes": Vec::from_iter(votes), "watched": Vec::from_iter(check::watched(request)),
     });
     calling(RUN_COMMAND, arguments)
 }
 
 /// The turn's trials so far.
 pub fn of<'a>(turn: &'a Turn, request: &[Word], tree: &Tree) -> Vec<Trial<'a>> {
-    let trial = |run: &'a Called| {
-        let (arguments, finding) = (&run.arguments, run.finding());
-        let (draft, sureness) = (arguments["draft"].as_u64()?, arguments["sureness"].as_f64()?);
-        // A search must be for a word of the request, and find more than the request's words.
-        let (asked, sought) = (topics(&turn.question.text), run.command().split('\'').nth(1));
-        let bears = !topics(sought.unwrap_or_default()).is_disjoint(&asked)
-            && !topics(&run.result.output).is_subset(&asked);
-        let is_search = draft as usize == SEARCH;
-        let is_likely = sureness >= if is_search { SURE_SEARCH } else { SURE };
-        Some(Trial {
-            run,
-            place: Place { draft: draft as usize, is_repair: arguments["repair"] == true },
-            sureness,
-            fault: check::fault_in_effect(&finding, request, tree),
-            finding,
-            has_condition: check::has_condition(request),
-            is_search,
-            can_stand_alone: is_likely && (bears || !is_search),
-        })
+    let runs = turn.calls.iter().filter_map(|run| Some((run, run.arguments["draft"].as_u64()?)));
+    let votes = runs.clone().next_back().map(|(last, _)| last.arguments["votes"].clone());
+    let votes: Vec<_> = serde_json::from_value(votes.unwrap_or_default()).unwrap_or_default();
+    let trial = |((run, draft), votes): ((&'a Called, u64), _)| Trial {
+        run,
+        draft: draft as usize,
+        votes,
+        finding: run.finding(),
+        fault: check::fault_in_effect(&run.finding(), request, tree),
+        is_search: run.arguments["search"] == true,
     };
-    turn.calls.iter().filter_map(trial).collect()
+    runs.zip(votes).map(trial).collect()
 }
 
 impl Trial<'_> {
-    /// Whether it is settled by another draft, of that probability, which does the same.
-    fn is_upheld_by(&self, sureness: f64, is_other_command: bool) -> bool {
-        let is_wary = self.has_condition || self.is_blank();
-        let are_likely = self.sureness.min(sureness) >= CREDIBLE
-            || is_other_command && self.sureness.max(sureness) >= SURE;
-        let least = if is_wary { SURE_TOGETHER } else { 0.0 };
-        self.fault.is_none() && are_likely && self.sureness * sureness >= least
+    pub fn weight(&self) -> f64 {
+        self.votes.iter().sum()
     }
 
-    /// Whether it is settled when the model writes it again, with that probability.
-    pub fn is_settled_by_repeat(&self, sureness: f64, trials: &[Trial]) -> bool {
-        self.is_upheld_by(sureness, false)
-            && !self.is_outweighed(self.sureness.min(sureness), trials)
-    }
-
-    /// Whether another draft stands against it and its seconder, the less likely of which had `least`.
-    /// Two commands that find nothing do not outvote one that finds something.
-    fn is_outweighed(&self, least: f64, trials: &[Trial]) -> bool {
-        let is_wary = self.has_condition && self.is_sound_change();
-        let enough = if is_wary { CREDIBLE } else { least.max(CREDIBLE) };
-        let differs = |it: &Trial| it.finding != self.finding && !agree(&it.finding, &self.finding);
-        let is_rival = |it: &Trial| differs(it) && !it.is_search && it.sureness >= enough;
-        trials.iter().any(|it| it.has_found() && (self.is_blank() || is_rival(it)))
+    fn counts(&self) -> bool {
+        self.fault.is_none() && self.weight() >= WILD_GUESS
     }
 
     pub fn has_found(&self) -> bool {
@@ -110,8 +85,12 @@ impl Trial<'_> {
         self.fault.is_none() && matches!(self.finding, Finding::WouldChange(_))
     }
 
-    pub fn has_missed_a_path(&self) -> bool {
-        matches!(self.finding, Finding::Failed(why) if why.to_lowercase().contains("no such"))
+    /// The argument that it could not find.
+    pub fn missed_path(&self) -> Option<&str> {
+        let Finding::Failed(why) = self.finding else { return None };
+        let words = self.run.command().split([' ', '\'', '"']).skip(1);
+        let longest = words.filter(|word| why.contains(word)).max_by_key(|word| word.len());
+        longest.filter(|_| why.to_lowercase().contains("no such"))
     }
 
     /// A wrong search prints nothing, or counts none, far more often than a right one.
@@ -119,26 +98,60 @@ impl Trial<'_> {
         let is_nothing = |word| ["0", "null"].contains(&word);
         matches!(self.finding, Finding::Printed(output) if output.split_whitespace().all(is_nothing))
     }
+
+    /// A search must be for a word of the request, and find more than the request's words.
+    fn can_stand_alone(&self, request: &[Word]) -> bool {
+        let (asked, sought) = (
+            topics(request.first().map_or("", |it| it.rest)),
+            self.run.command().split('\'').nth(1),
+        );
+        match self.is_search {
+            false => self.weight() >= SURE,
+            true => {
+                self.weight() >= SURE_SEARCH
+                    && (&topics(sought.unwrap_or_default()) & &asked).iter().any(|it| it.len() > 2)
+                    && !topics(&self.run.result.output).is_subset(&asked)
+            }
+        }
+    }
+
+    fn is_settled(&self, trials: &[Trial], request: &[Word]) -> bool {
+        let is_ally = |it: &&Trial| {
+            it.run.command() == self.run.command() || agree(&it.finding, &self.finding)
+        };
+        let (side, mut rivals): (Vec<_>, Vec<_>) =
+            trials.iter().filter(|it| it.counts()).partition(is_ally);
+        rivals.retain(|it| it.has_found());
+        let weight: f64 = side.iter().map(|it| it.weight()).sum();
+        let against: f64 = rivals.iter().filter(|it| !it.is_search).map(|it| it.weight()).sum();
+        let votes: usize = side.iter().map(|it| it.votes.len()).sum();
+        let only_looks = matches!(self.finding, Finding::Printed(_));
+        let is_doubtful = check::has_condition(request) || self.is_blank();
+        if votes == 1 {
+            let is_alone = rivals.iter().all(|it| it.weight() < CREDIBLE);
+            return only_looks && !is_doubtful && is_alone && self.can_stand_alone(request);
+        }
+        let (least, margin) = if only_looks { FOR_LOOK } else { FOR_CHANGE };
+        let worth = if side.len() > 1 { WORTH_OF_VARIETY } else { votes as f64 / 2.0 };
+        // Commands that find nothing do not outvote one that finds something.
+        let is_empty_win = self.is_blank() && (!rivals.is_empty() || votes + side.len() < 4);
+        worth * weight >= if is_doubtful { FOR_DOUBT } else { least }
+            && weight > margin * against
+            && !is_empty_win
+    }
 }
 
-/// The trial to go by, if the latest has settled it.
-pub fn settled<'a>(trials: &'a [Trial]) -> Option<&'a Trial<'a>> {
-    let (last, earlier) = trials.split_last().filter(|(last, _)| last.fault.is_none())?;
-    let only_looks = matches!(last.finding, Finding::Printed(_)) && !last.is_blank();
-    let is_unrivalled = earlier.iter().all(|it| !it.has_found() || it.sureness < CREDIBLE);
-    let is_sure = is_unrivalled && !last.has_condition && only_looks && last.can_stand_alone;
-    let is_seconded =
-        |it: &&Trial| it.is_upheld_by(last.sureness, true) && agree(&it.finding, &last.finding);
-    // The likelier is the plainer, and where one prints a part of each line it may be the wrong part.
-    let likelier = |it: &'a Trial<'a>| if it.sureness < last.sureness { last } else { it };
-    let stands = |it: &&Trial| !it.is_outweighed(it.sureness.min(last.sureness), trials);
-    earlier.iter().filter(is_seconded).find(stands).map(likelier).or(is_sure.then_some(last))
+/// The trial to go by. The likeliest of a side is the plainest, and where one prints a part of each
+/// line it may be the wrong part.
+pub fn settled<'a>(trials: &'a [Trial], request: &[Word]) -> Option<&'a Trial<'a>> {
+    let settled = trials.iter().filter(|it| it.counts() && it.is_settled(trials, request));
+    settled.max_by_key(|it| it.weight().to_bits())
 }
 
 /// The one to offer when none is settled.
 pub fn best<'a>(trials: &'a [Trial]) -> Option<&'a Trial<'a>> {
     let is_offered = |it: &&Trial| it.fault.is_none() || matches!(it.finding, Finding::Failed(_));
     let merit =
-        |it: &&Trial| (it.fault.is_none(), !it.is_blank(), !it.is_search, it.sureness.to_bits());
+        |it: &&Trial| (it.fault.is_none(), !it.is_blank(), !it.is_search, it.weight().to_bits());
     trials.iter().filter(is_offered).max_by_key(merit)
 }
