@@ -111,6 +111,9 @@ fn a_draft_that_goes_against_the_request_is_refused_however_often_it_comes() {
         ("purge the dull logs but the 2 newest", "rm logs/db.log logs/web.log", "not the number"),
         ("clone only db somewhere", "cp -r logs x", "leaves out db"),
         ("remove the vowels from 'db.log'", "echo db.log | tr -d o", "changed no file"),
+        ("in db.log set the mood to dull", "grep mood logs/db.log", "changed no file"),
+        ("shuffle db.log in place", "shuf logs/db.log", "changed no file"),
+        ("db.log should be duller", "sed -i s/zz/y/ logs/db.log", "changed no file"),
         ("how much do the dull logs cost", "seq 3", "not their total"),
         ("point latest at the dullest", "ln -sfn dullest-log latest", "There is no dullest-log"),
         ("how do the dull two differ", "git diff --no-index one two", "Could not access"),
@@ -170,6 +173,9 @@ fn a_look_is_taken_by_how_likely_the_model_found_it() {
     let unlikely = vec![written("ls`", 0.005); 3];
     assert!(!ask(&install, "yolo", "what is kept around", unlikely).0.succeeded);
     assert_eq!(ask(&install, "yolo", "what is not kept around", sure("ls")).1.len(), 2);
+    let mut mixed = vec![written("rm logs/db.log`", 0.005)];
+    mixed.extend([written("ls`", 0.5), written("false`", 0.5), written("false`", 0.5)]);
+    assert!(!ask(&install, "yolo", "tidy up", mixed).0.succeeded);
     assert_eq!(ask(&install, "yolo", "tidy up", sure("rm logs/db.log")).1.len(), 2);
 }
 

@@ -1,6 +1,17 @@
-//! For the programs that the agent starts: their environment, and what they said as they failed.
+//! For the programs that the agent starts: where they are, their environment, and what they said as they failed.
 
+use nix::unistd::{AccessFlags, access};
 use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Where the program is. An absolute path stands for itself.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let mut paths = std::env::split_paths(&folders).map(|folder| folder.join(name));
+    paths.find(|path| {
+        path.is_absolute() && path.is_file() && access(path, AccessFlags::X_OK).is_ok()
+    })
+}
 
 /// The environment without its secrets. An MCP server that needs one names it in its `env`.
 pub fn public_variables() -> impl Iterator<Item = (OsString, OsString)> {

@@ -2,8 +2,9 @@
 
 use super::profile::Profile;
 use crate::Result;
+use crate::child::on_path;
 use aish_store::{Home, Overrides, Settings, process_variables};
-use nix::unistd::{AccessFlags, access, geteuid};
+use nix::unistd::geteuid;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use tokio::process::{Child, Command};
@@ -76,15 +77,6 @@ pub fn find(home: &Home) -> Result<PathBuf> {
             .find_map(|name| on_path(name))
             .ok_or("Chromium or Chrome is not installed")?),
     }
-}
-
-/// An absolute path stands for itself.
-fn on_path(name: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let mut paths = std::env::split_paths(&folders).map(|folder| folder.join(name));
-    paths.find(|path| {
-        path.is_absolute() && path.is_file() && access(path, AccessFlags::X_OK).is_ok()
-    })
 }
 
 pub fn has_screen() -> bool {

@@ -1,6 +1,6 @@
 //! How near a request is in meaning to skills and rules, where the sentence encoder is present.
 
-use crate::local;
+use crate::local::{self, cosine};
 use aish_store::Database;
 use std::time::Duration;
 
@@ -36,10 +36,5 @@ pub async fn likenesses(request: &str, texts: &[String], database: Option<&Datab
 
 pub async fn embed(texts: impl Iterator<Item = &str>) -> Option<Vec<Vec<f32>>> {
     let texts = Vec::from_iter(texts.map(|text| text.chars().take(EMBEDDED_LENGTH).collect()));
-    local::embed(&texts).await.filter(|vectors| vectors.len() == texts.len())
-}
-
-pub fn cosine(one: &[f32], other: &[f32]) -> f64 {
-    let dot = |a: &[f32], b: &[f32]| f64::from(a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>());
-    dot(one, other) / (dot(one, one) * dot(other, other)).sqrt().max(f64::MIN_POSITIVE)
+    local::embed(&texts).await
 }

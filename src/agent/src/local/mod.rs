@@ -1,11 +1,13 @@
 //! The built-in model: its weights, its server, and the harness that makes a small model useful.
 
 mod daemon;
+mod encoder;
 mod harness;
 mod session;
 mod speech;
 mod weights;
 
+pub use encoder::{can_embed, cosine, embed, fetch_embedder};
 pub use harness::Command;
 pub use speech::Whisper;
 
@@ -19,7 +21,6 @@ use session::Session;
 use std::path::{Path, PathBuf};
 use weights::Choice;
 
-const EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const COURSE: &str = "AISH_LOCAL_COURSE";
 
 pub struct Local {
@@ -80,8 +81,7 @@ impl Local {
     }
 
     fn session<'a>(&'a self, weights: &'a Path, link: &'a Link) -> Session<'a> {
-        let (daemon, usage) = (&self.daemon, Default::default());
-        Session { daemon, weights, encoder: embedder(), link, usage }
+        Session { daemon: &self.daemon, weights, link, usage: Default::default() }
     }
 
     /// The models that aish suggests do best one command at a time. Any other is taken to be larger.
@@ -105,23 +105,4 @@ impl Local {
         }
         Ok(weights)
     }
-}
-
-/// A vector of 384 numbers for each text, if the sentence encoder has been downloaded and works.
-pub async fn embed(texts: &[String]) -> Option<Vec<Vec<f32>>> {
-    Daemon::new().embed(&embedder()?, texts).await.ok()
-}
-
-pub fn can_embed() -> bool {
-    embedder().is_some()
-}
-
-fn embedder() -> Option<PathBuf> {
-    Choice::parse(Some(EMBEDDER)).ok()?.ready()
-}
-
-/// Downloads the sentence encoder, which takes 90 MB.
-pub async fn fetch_embedder(link: &Link) -> Result<()> {
-    Daemon::program()?;
-    Choice::parse(Some(EMBEDDER))?.obtain(link, false).await.map(drop)
 }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::link::Link;
 use aish_protocol::{ToolSpec, Usage};
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 #[derive(Default)]
 pub struct Request {
@@ -48,8 +48,6 @@ pub struct Written {
 pub struct Session<'a> {
     pub daemon: &'a Daemon,
     pub weights: &'a Path,
-    /// The sentence encoder's weights.
-    pub encoder: Option<PathBuf>,
     pub link: &'a Link,
     pub usage: Usage,
 }

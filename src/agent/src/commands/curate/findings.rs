@@ -2,7 +2,7 @@
 
 use super::usage::{Count, DAYS, Usage};
 use super::{Item, Kind};
-use crate::knowledge::meaning::cosine;
+use crate::local::cosine;
 use aish_store::Topic;
 use std::cmp::Reverse;
 use std::fmt;

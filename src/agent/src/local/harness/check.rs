@@ -7,9 +7,9 @@ use super::examples::{Example, has_phrase, phrase};
 use super::slot::{Scene, is_literal, number};
 use super::tool_lines::ANSWER;
 use super::tree::{Entry, Tree, ends_in};
-use super::turn::Finding;
+use super::turn::{Called, Finding};
 use super::words::{Word, topics};
-use aish_protocol::trial::mentions;
+use aish_protocol::{ToolResult, trial::mentions};
 use std::path::Path;
 use std::slice;
 
@@ -45,7 +45,8 @@ pub fn has_condition(request: &[Word]) -> bool {
 
 pub fn asks_for_change(request: &[Word]) -> bool {
     let request = &request[phrase("<lead-in>", request).unwrap_or(0)..];
-    phrase("<change>", request).is_some() && !has_phrase("<and show>", request)
+    (phrase("<change>", request).is_some() || has_phrase("<in place>", request))
+        && !has_phrase("<and show>", request)
 }
 
 /// The "fix" of "rename this and fix that".
@@ -126,12 +127,12 @@ pub fn fault_in_text(
 }
 
 /// What is wrong with what the command did when it was tried.
-pub fn fault_in_effect(finding: &Finding, request: &[Word], tree: &Tree) -> Option<String> {
-    match finding {
+pub fn fault_in_effect(run: &Called, request: &[Word], tree: &Tree) -> Option<String> {
+    let must_change = asks_for_change(request) && !is_of_text(request, tree)
+        || run.result.remark.contains(ToolResult::UNALTERED);
+    match &run.finding() {
         Finding::Failed(why) => Some(format!("That failed: {why}")),
-        Finding::Printed(_) if asks_for_change(request) && !is_of_text(request, tree) => {
-            Some("That changed no file.".into())
-        }
+        Finding::Printed(_) if must_change => Some("That changed no file.".into()),
         Finding::Printed(output) if wants_number(request) && !is_number(output) => {
             Some("That printed no count.".into())
         }

@@ -1,6 +1,7 @@
 //! What a command's text shows. What it does is found by trying it.
 
 use super::tool_lines;
+use crate::child::on_path;
 use aish_syntax::{Options, SpanKind, parse_program, spans};
 
 const BUILTINS: &str = "[ . : alias bind break cd command compgen continue declare dirs echo enable \
@@ -39,7 +40,7 @@ impl<'a> Command<'a> {
             name.contains(['/', '$'])
                 || BUILTINS.split(' ').any(|own| own == name)
                 || tool_lines::is_named(name)
-                || is_installed(name)
+                || on_path(name).is_some()
         };
         self.parts.iter().map(|part| part[0]).find(|name| !exists(name))
     }
@@ -58,11 +59,6 @@ impl<'a> Command<'a> {
             .last()
             .is_some_and(|part| part.iter().any(|word| ANSWER_BY_STATUS.contains(word)))
     }
-}
-
-pub fn is_installed(program: &str) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }
 
 /// One argument.

@@ -117,11 +117,11 @@ async fn study(
         (Some(command), None) => return Break(looking(&command, SEARCHING)),
         (None, None) => {}
     }
-    let mut likest = retrieve::likest(session, request, &facts, tree).await;
+    let mut likest = retrieve::likest(session.link, request, &facts, tree).await;
     let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
     let is_lost = is_of_file && !facts.means_any() || missed.is_some() && !seems_general(&likest);
     if check::only_asks(request) && is_lost {
-        facts.suppose(retrieve::likest_file(session, missed.unwrap_or(text), tree).await);
+        facts.suppose(retrieve::likest_file(missed.unwrap_or(text), tree).await);
     }
     let reads_lines = |it: &&Example| TEXT_TOOLS.iter().any(|tool| it.command.contains(tool));
     match facts.subject().map(|file| (file, instant::sampled(turn, file))) {
@@ -130,7 +130,7 @@ async fn study(
         }
         Some((_, Some(Some(beginning)))) => {
             facts.read(&beginning, text);
-            likest = retrieve::likest(session, request, &facts, tree).await;
+            likest = retrieve::likest(session.link, request, &facts, tree).await;
         }
         _ => {}
     }

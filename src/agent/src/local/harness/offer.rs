@@ -41,7 +41,7 @@ pub async fn offer(
         Some(command)
     } else {
         let facts = Facts::of(&request, &tree);
-        let likest = retrieve::likest(&session, &request, &facts, &tree).await;
+        let likest = retrieve::likest(session.link, &request, &facts, &tree).await;
         let form = (Form::Labelled, &likest[..likest.len().min(retrieve::EXAMPLES)]);
         let written = draft::write(&mut session, &turn, &facts, form, None).await?;
         written.map(|(command, _)| slips::mend(&command, &facts, text, &tree))

@@ -9,25 +9,26 @@ use super::facts::Facts;
 use super::tool_lines::ANSWER;
 use super::tree::{Entry, Tree};
 use super::words::{Word, stem, words};
-use crate::local::session::Session;
+use crate::link::Link;
+use crate::local::encoder::{cosine, embed, embed_examples};
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::slice;
 use std::sync::LazyLock;
 
 /// For each way in which an example is of another kind than the request.
-const MISFIT: f32 = 0.75;
+const MISFIT: f64 = 0.75;
 /// For meaning what one that is already chosen does. Unlike examples cover more parts of a request.
-const SAMENESS: f32 = 0.4;
+const SAMENESS: f64 = 0.4;
 const CANDIDATES: usize = 150;
 /// For one draft. Enough are found for two.
 pub const EXAMPLES: usize = 3;
 /// Each takes the encoder some milliseconds.
 const MOST_PATHS: usize = 100;
-const LEAST_LIKENESS_OF_PATH: f32 = 0.15;
+const LEAST_LIKENESS_OF_PATH: f64 = 0.15;
 const NOT_TEXT: &[&str] = &["gz", "xz", "bz2", "zip", "tar", "jpg", "jpeg", "png", "pdf"];
 
 /// TF-IDF weights, scaled to length one.
-type Vector = BTreeMap<String, f32>;
+type Vector = BTreeMap<String, f64>;
 
 struct Index {
     outlines: Vec<String>,
@@ -43,7 +44,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     for term in terms.iter().flat_map(Vector::keys) {
         *rarity.entry(term.clone()).or_default() += 1.0;
     }
-    rarity.values_mut().for_each(|count| *count = (terms.len() as f32 / (*count + 2.0)).ln());
+    rarity.values_mut().for_each(|count| *count = (terms.len() as f64 / (*count + 2.0)).ln());
     let vectors = terms.into_iter().map(|terms| weigh(terms, &rarity)).collect();
     Index { outlines, vectors, rarity }
 });
@@ -81,14 +82,14 @@ fn terms(outline: &str) -> Vector {
 
 fn weigh(mut terms: Vector, rarity: &Vector) -> Vector {
     terms.iter_mut().for_each(|(term, weight)| *weight *= rarity.get(term).unwrap_or(&0.0));
-    let length = terms.values().map(|weight| weight * weight).sum::<f32>().sqrt();
-    terms.values_mut().for_each(|weight| *weight /= length.max(f32::EPSILON));
+    let length = terms.values().map(|weight| weight * weight).sum::<f64>().sqrt();
+    terms.values_mut().for_each(|weight| *weight /= length.max(f64::EPSILON));
     terms
 }
 
 /// The likest examples that could run here, each with a command of its own.
 pub async fn likest(
-    session: &Session<'_>,
+    link: &Link,
     request: &[Word<'_>],
     facts: &Facts,
     tree: &Tree,
@@ -103,13 +104,14 @@ pub async fn likest(
         }
     };
     let outline = format!("{} {place}", outline(request, in_general)).trim_end().to_owned();
-    let (meaning, meanings) = meanings(session, &outline).await.unwrap_or_default();
-    let meaning_of = |index: usize| &meanings[index * meaning.len()..][..meaning.len()];
+    let meaning = embed(slice::from_ref(&outline)).await.unwrap_or_default().concat();
+    let meanings = embed_examples(&INDEX.outlines, link).await.unwrap_or_default();
+    let meaning_of = |index: usize| meanings.get(index).map_or(&[][..], |it| it);
     let wanted = weigh(terms(&outline), &INDEX.rarity);
     let mut ranked = Vec::from_iter(examples::all().enumerate().map(|(index, example)| {
         let own = &INDEX.vectors[index];
         let by_terms = wanted.iter().filter_map(|(term, weight)| Some(weight * own.get(term)?));
-        (by_terms.sum::<f32>() + cosine(&meaning, meaning_of(index)), index, example)
+        (by_terms.sum::<f64>() + cosine(&meaning, meaning_of(index)), index, example)
     }));
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
     ranked.truncate(CANDIDATES);
@@ -126,9 +128,9 @@ pub async fn likest(
     }
     let mut chosen: Vec<(usize, &Example)> = Vec::new();
     while chosen.len() < 2 * EXAMPLES {
-        let merit = |(likeness, index, _): &&(f32, usize, _)| {
+        let merit = |(likeness, index, _): &&(f64, usize, _)| {
             let shared = chosen.iter().map(|it| cosine(meaning_of(it.0), meaning_of(*index)));
-            likeness - SAMENESS * shared.fold(0.0, f32::max)
+            likeness - SAMENESS * shared.fold(0.0, f64::max)
         };
         let best = ranked.iter().rev().max_by(|left, right| merit(left).total_cmp(&merit(right)));
         let Some(&(_, index, example)) = best else { break };
@@ -140,13 +142,12 @@ pub async fn likest(
 
 /// The text file whose path is most like the request in meaning, as `access.log` is like "page
 /// requests".
-pub async fn likest_file(session: &Session<'_>, request: &str, tree: &Tree) -> Option<Entry> {
-    let encoder = session.encoder.as_ref().filter(|_| tree.entries.len() <= MOST_PATHS)?;
+pub async fn likest_file(request: &str, tree: &Tree) -> Option<Entry> {
     let files = tree.files().filter(|file| !NOT_TEXT.contains(&&*file.extension().to_lowercase()));
-    let files = Vec::from_iter(files);
+    let files = (tree.entries.len() <= MOST_PATHS).then(|| Vec::from_iter(files))?;
     let texts = files.iter().map(|entry| &*entry.path).chain([request]);
     let texts = Vec::from_iter(texts.map(|text| text.replace(['/', '.', '_', '-'], " ")));
-    let mut vectors = session.daemon.embed(encoder, &texts).await.ok()?;
+    let mut vectors = embed(&texts).await?;
     let wanted = vectors.pop()?;
     let all = vectors.iter().map(|it| cosine(it, &wanted)).zip(files);
     let (likeness, file) = all.max_by(|left, right| left.0.total_cmp(&right.0))?;
@@ -161,27 +162,4 @@ fn misfits(wanted: &str, other: &str) -> i32 {
     i32::from(is_negated(&own) != is_negated(&others))
         + i32::from(are_opposed(&own, &others) || are_opposed(&others, &own))
         + i32::from(other.contains("csv") && !wanted.contains("csv"))
-}
-
-fn cosine(one: &[f32], other: &[f32]) -> f32 {
-    one.iter().zip(other).map(|(left, right)| left * right).sum()
-}
-
-/// The encoder's vector for the outline, and those of the examples, end to end. These take some
-/// seconds, so they are kept beside the encoder, after a hash of their sentences.
-async fn meanings(session: &Session<'_>, outline: &str) -> Option<(Vec<f32>, Vec<f32>)> {
-    let encoder = session.encoder.as_ref()?;
-    let wanted = session.daemon.embed(encoder, &[outline.into()]).await.ok()?.pop()?;
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&INDEX.outlines).to_le_bytes();
-    let (file, length) = (encoder.join("examples.f32"), INDEX.outlines.len() * wanted.len());
-    let kept = std::fs::read(&file).unwrap_or_default();
-    let numbers = kept.strip_prefix(&hash).unwrap_or_default().as_chunks().0;
-    let mut all = Vec::from_iter(numbers.iter().copied().map(f32::from_le_bytes));
-    if all.len() != length {
-        session.link.progress("indexing the examples, once", None);
-        all = session.daemon.embed(encoder, &INDEX.outlines).await.ok()?.concat();
-        let bytes = hash.into_iter().chain(all.iter().flat_map(|one| one.to_le_bytes()));
-        let _ = aish_store::write_private(&file, &Vec::from_iter(bytes));
-    }
-    (all.len() == length).then_some((wanted, all))
 }

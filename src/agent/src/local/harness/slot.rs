@@ -1,11 +1,12 @@
 //! What may stand in a sentence's slot, and its shell text. `phrases.txt` lists the kinds.
 
-use super::command::{is_installed, path, quote};
+use super::command::{path, quote};
 use super::examples::{has_phrase, phrase};
 use super::excerpt::Excerpt;
 use super::pattern::Filling;
 use super::tree::{Entry, Tree};
 use super::words::Word;
+use crate::child::on_path;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -117,7 +118,7 @@ impl Slot {
             '*' => Some(quote(&word.rest.replace(char::is_control, " "))),
             '?' => plain(is_of(text, "._-") && is_spelt),
             '/' => plain(is_of(text, "._-") && is_spelt && scene.tree.namesakes(text).count() > 0),
-            '$' => plain(is_of(text, "._-+") && is_installed(text)),
+            '$' => plain(is_of(text, "._-+") && on_path(text).is_some()),
             '+' => {
                 let is_name = is_spelt || self.is_folder() && is_literal(words);
                 let is_new = is_name && scene.tree.get(text).is_none() && self.fits_ending(text);

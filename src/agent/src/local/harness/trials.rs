@@ -62,7 +62,7 @@ pub fn of<'a>(turn: &'a Turn, request: &[Word], tree: &Tree) -> Vec<Trial<'a>> {
         draft: draft as usize,
         votes,
         finding: run.finding(),
-        fault: check::fault_in_effect(&run.finding(), request, tree),
+        fault: check::fault_in_effect(run, request, tree),
         is_search: run.arguments["search"] == true,
     };
     runs.zip(votes).map(trial).collect()
@@ -128,7 +128,8 @@ impl Trial<'_> {
         let only_looks = matches!(self.finding, Finding::Printed(_));
         let is_doubtful = check::has_condition(request) || self.is_blank();
         if votes == 1 {
-            let is_alone = rivals.iter().all(|it| it.weight() < CREDIBLE);
+            let is_alone = rivals.iter().all(|it| it.weight() < CREDIBLE)
+                && !trials.iter().any(Trial::is_sound_change);
             return only_looks && !is_doubtful && is_alone && self.can_stand_alone(request);
         }
         let (least, margin) = if only_looks { FOR_LOOK } else { FOR_CHANGE };
