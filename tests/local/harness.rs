@@ -114,6 +114,8 @@ fn a_draft_that_goes_against_the_request_is_refused_however_often_it_comes() {
         ("in db.log set the mood to dull", "grep mood logs/db.log", "changed no file"),
         ("shuffle db.log in place", "shuf logs/db.log", "changed no file"),
         ("db.log should be duller", "sed -i s/zz/y/ logs/db.log", "changed no file"),
+        ("remove dull things ending in 'bak'", "ls logs | grep -v bak", "changed no file"),
+        ("forget the dull variable", "unset dull", "a copy of the shell"),
         ("how much do the dull logs cost", "seq 3", "not their total"),
         ("point latest at the dullest", "ln -sfn dullest-log latest", "There is no dullest-log"),
         ("how do the dull two differ", "git diff --no-index one two", "Could not access"),

@@ -17,6 +17,7 @@ use std::slice;
 const ONLY_IF_NAMED: &str = "sudo su nano vi vim emacs less more htop watch remember web_search";
 /// They are not tried, so their effect cannot be held against a question.
 const MOVE_SHELL: &[&str] = &["cd", "export"];
+const SET_SHELL: &[&str] = &["alias ", "set ", "shopt ", "ulimit ", "umask ", "unset "];
 
 /// Whether the line is the model's way to answer from memory.
 pub fn is_from_memory(line: &str, request: &str) -> bool {
@@ -45,8 +46,8 @@ pub fn has_condition(request: &[Word]) -> bool {
 
 pub fn asks_for_change(request: &[Word]) -> bool {
     let request = &request[phrase("<lead-in>", request).unwrap_or(0)..];
-    (phrase("<change>", request).is_some() || has_phrase("<in place>", request))
-        && !has_phrase("<and show>", request)
+    let is_in_place = has_phrase("<in place>", request) && !only_asks(request);
+    (phrase("<change>", request).is_some() || is_in_place) && !has_phrase("<and show>", request)
 }
 
 /// The "fix" of "rename this and fix that".
@@ -128,11 +129,14 @@ pub fn fault_in_text(
 
 /// What is wrong with what the command did when it was tried.
 pub fn fault_in_effect(run: &Called, request: &[Word], tree: &Tree) -> Option<String> {
-    let must_change = asks_for_change(request) && !is_of_text(request, tree)
+    let must_change = asks_for_change(request) && !is_of_text(request, run.command())
         || run.result.remark.contains(ToolResult::UNALTERED);
     match &run.finding() {
         Finding::Failed(why) => Some(format!("That failed: {why}")),
         Finding::Printed(_) if must_change => Some("That changed no file.".into()),
+        Finding::Printed("") if SET_SHELL.iter().any(|it| run.command().starts_with(it)) => {
+            Some("That changed only a copy of the shell.".into())
+        }
         Finding::Printed(output) if wants_number(request) && !is_number(output) => {
             Some("That printed no count.".into())
         }
@@ -166,11 +170,10 @@ pub fn fault_in_effect(run: &Called, request: &[Word], tree: &Tree) -> Option<St
 }
 
 /// Whether it is like "remove the vowels from 'hello'", whose result is printed.
-fn is_of_text(request: &[Word], tree: &Tree) -> bool {
-    let is_text =
-        |word: &Word| word.is_quoted && !word.is_name() && tree.named(word.text).is_none();
-    request.windows(2).any(|pair| phrase("<of text>", pair).is_some() && is_text(&pair[1]))
-        && !request.iter().any(|word| word.is_name() || tree.get(word.text).is_some())
+fn is_of_text(request: &[Word], command: &str) -> bool {
+    let is_text = |word: &Word| word.is_quoted && !word.is_name();
+    ["echo ", "printf "].iter().any(|start| command.starts_with(start))
+        && request.windows(2).any(|pair| phrase("<of text>", pair).is_some() && is_text(&pair[1]))
 }
 
 pub fn wants_number(request: &[Word]) -> bool {

@@ -14,10 +14,11 @@ use crate::local::encoder::{cosine, embed, embed_examples};
 use std::collections::BTreeMap;
 use std::slice;
 use std::sync::LazyLock;
+use tokio::sync::OnceCell;
 
 /// For each way in which an example is of another kind than the request.
 const MISFIT: f64 = 0.75;
-/// For meaning what one that is already chosen does. Unlike examples cover more parts of a request.
+/// What an example loses by being like one already chosen. Varied ones cover more of a request.
 const SAMENESS: f64 = 0.4;
 const CANDIDATES: usize = 150;
 /// For one draft. Enough are found for two.
@@ -35,6 +36,8 @@ struct Index {
     vectors: Vec<Vector>,
     rarity: Vector,
 }
+
+static MEANINGS: OnceCell<Vec<Vec<f32>>> = OnceCell::const_new();
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let outline = |example: &Example| outline(&words(&example.outline()), |_| None);
@@ -105,8 +108,9 @@ pub async fn likest(
     };
     let outline = format!("{} {place}", outline(request, in_general)).trim_end().to_owned();
     let meaning = embed(slice::from_ref(&outline)).await.unwrap_or_default().concat();
-    let meanings = embed_examples(&INDEX.outlines, link).await.unwrap_or_default();
-    let meaning_of = |index: usize| meanings.get(index).map_or(&[][..], |it| it);
+    let meanings = async || embed_examples(&INDEX.outlines, link).await.ok_or(());
+    let meanings = MEANINGS.get_or_try_init(meanings).await;
+    let meaning_of = |index: usize| meanings.map_or(&[][..], |all| &all[index]);
     let wanted = weigh(terms(&outline), &INDEX.rarity);
     let mut ranked = Vec::from_iter(examples::all().enumerate().map(|(index, example)| {
         let own = &INDEX.vectors[index];
