@@ -10,6 +10,10 @@ use aish_sandbox::{Error, Finished, Launch, Running};
 use aish_sys::{fd, signal};
 use std::os::fd::RawFd;
 
+/// Two trials that make the same commit must leave the same files, and a commit holds its time.
+const STOPPED_CLOCK: &[(&str, &str)] =
+    &[("GIT_AUTHOR_DATE", "@0 +0000"), ("GIT_COMMITTER_DATE", "@0 +0000")];
+
 impl GatedCall<'_, '_> {
     pub(super) fn execute(&mut self, rung: Rung, task: &Task) -> Result<TaskResult, Halt> {
         let is_read = rung == Rung::Unprotected && task.only_reads;
@@ -98,7 +102,8 @@ impl GatedCall<'_, '_> {
         let keeps_terminal = rung == Rung::Unconfined && !self.needs.contains(&Need::Background);
         let launch = Launch { cell, keeps_terminal, output_limit: task.output_limit };
         let hidden = (rung != Rung::Unconfined).then_some(&self.turn.hidden_variables[..]);
-        start(self.shell, launch, task.work, hidden)
+        let exported = if self.is_trial && rung == Rung::Preview { STOPPED_CLOCK } else { &[] };
+        start(self.shell, launch, task.work, hidden, exported)
     }
 
     /// Tells the model how a command ended.

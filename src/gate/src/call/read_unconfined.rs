@@ -11,7 +11,8 @@ impl GatedCall<'_, '_> {
     /// Runs `read` unconfined, and in a fork, since `/proc` can hang whoever reads it.
     pub fn read_unconfined(&mut self, read: &dyn Fn() -> String) -> Option<Vec<u8>> {
         let launch = Launch { cell: None, keeps_terminal: false, output_limit: OUTPUT_LIMIT };
-        let running = start(self.shell, launch, Work::Native(&|| Ok(read().into())), None).ok()?;
+        let running =
+            start(self.shell, launch, Work::Native(&|| Ok(read().into())), None, &[]).ok()?;
         wait(&running, Some(TIME_LIMIT), self.front, &mut |_| {});
         running.stop();
         let finished = running.finish().ok()?;

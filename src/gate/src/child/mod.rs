@@ -50,7 +50,7 @@ pub fn run_within(
     hidden: &[Vec<u8>],
     limit: Duration,
 ) -> Option<Finished> {
-    let running = start(shell, confined(cell), Work::Shell(command), Some(hidden)).ok()?;
+    let running = start(shell, confined(cell), Work::Shell(command), Some(hidden), &[]).ok()?;
     wait(&running, Some(limit), &mut Nobody, &mut |_| {});
     running.stop();
     running.finish().ok()
@@ -60,8 +60,8 @@ pub fn run_within(
 pub fn rehearse(shell: &mut Shell, in_draft: bool) -> Result<(), Error> {
     let (mut sandbox, rights) = (shell_state::sandbox(shell), Default::default());
     let cell = if in_draft { sandbox.in_draft(&rights, &[]) } else { sandbox.look(&rights, &[]) };
-    let running =
-        cell.and_then(|cell| start(shell, confined(cell), Work::Native(&|| Ok(Vec::new())), None));
+    let running = cell
+        .and_then(|cell| start(shell, confined(cell), Work::Native(&|| Ok(Vec::new())), None, &[]));
     let finished = running.and_then(Running::finish);
     sandbox.take_draft().into_iter().for_each(Draft::discard);
     finished.map(drop)
@@ -76,6 +76,7 @@ pub fn start(
     launch: Launch,
     work: Work,
     hidden: Option<&[Vec<u8>]>,
+    exported: &[(&str, &str)],
 ) -> Result<Running, Error> {
     let environment = match aish_sandbox::start(launch, || fork(shell))? {
         Forked::Parent(running) => return Ok(running),
@@ -90,6 +91,7 @@ pub fn start(
             shell_state::force_export(shell, "LANGUAGE", "en");
         }
     }
+    exported.iter().for_each(|(name, value)| shell_state::force_export(shell, name, value));
     environment.iter().for_each(|(name, value)| shell_state::force_export(shell, name, value));
     run(shell, work)
 }

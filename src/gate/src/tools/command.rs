@@ -11,8 +11,6 @@ use std::time::Duration;
 
 const LONGEST_COMMAND: usize = 1 << 20;
 const LONGEST_TIME_LIMIT: usize = 24 * 3600;
-/// Two trials that make the same commit must leave the same files, and a commit holds its time.
-const STOP_GITS_CLOCK: &str = "export GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000'; ";
 
 pub fn run_command(call: &mut GatedCall, arguments: Arguments) -> Reply {
     let command = unfenced(arguments.text("command")?);
@@ -110,9 +108,7 @@ fn attempt(
     let words = script.plain_words().map(<[_]>::to_vec);
     let description = Description { risks: script.risks(), detail: None, words, is_command: true };
     let only_reads = script.only_reads() && !call.is_typed_by_user;
-    let may_commit = call.is_trial && !only_reads && command.contains("git ");
-    let text = if may_commit { format!("{STOP_GITS_CLOCK}{command}") } else { command.clone() };
-    let task = Task { time_limit, description, ..Task::new(Work::Shell(&text), only_reads) };
+    let task = Task { time_limit, description, ..Task::new(Work::Shell(&command), only_reads) };
     let mut done = call.perform(&task)?;
     super::misleading::add_corrections(call, &script, &mut done);
     Ok(done)
