@@ -38,7 +38,8 @@ impl QuantizedType for Storage {
 
     fn matmul_t(&self, sizes: (usize, usize, usize), left: &[f32], out: &mut [f32]) -> Result<()> {
         let ((_, _, height), inputs, out) = (sizes, self.0.round(left), Mutex::new(out));
-        candle_core::utils::barrier_pool().execute_chunked(self.0.bands(), |bands| {
+        candle_core::utils::barrier_pool().execute_chunked(self.0.shares(), |shares| {
+            let bands = self.0.bands_in(shares);
             let found = self.0.multiply(bands.clone(), &inputs);
             let mut out = out.lock().expect("no thread has panicked");
             for (row, own) in out.chunks_mut(height).zip(found.chunks(bands.len())) {

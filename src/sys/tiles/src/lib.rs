@@ -1,9 +1,11 @@
-//! A matrix of ggml's Q4_K blocks, laid out for products in AVX2. `aish-model` tests it against candle.
+//! A matrix of ggml's Q4_K blocks, laid out for products in AVX2 or AVX-512. `aish-model` tests it
+//! against candle.
 
 #![cfg(target_arch = "x86_64")]
 #![allow(unsafe_code)]
 
 mod tile;
+mod wide;
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -12,7 +14,7 @@ use tile::{Block, Inputs, Tile};
 pub use tile::{HEIGHT, WIDTH};
 
 /// Each group of inputs is fetched once for this many bands.
-const BANDS_IN_SHARE: usize = 4;
+const BANDS_IN_SHARE: usize = wide::BANDS;
 /// The rows of inputs for which weights are unpacked once. More would not fit in the registers.
 const ROWS_IN_GROUP: usize = 4;
 
@@ -41,8 +43,14 @@ impl Matrix {
             .then(|| Matrix { tiles: tiles.collect(), columns })
     }
 
-    pub fn bands(&self) -> usize {
-        self.tiles.len() / self.columns
+    /// The pieces that threads may divide among them.
+    pub fn shares(&self) -> usize {
+        self.tiles.len().div_ceil(BANDS_IN_SHARE * self.columns)
+    }
+
+    pub fn bands_in(&self, shares: Range<usize>) -> Range<usize> {
+        let bands = self.tiles.len() / self.columns;
+        shares.start * BANDS_IN_SHARE..bands.min(shares.end * BANDS_IN_SHARE)
     }
 
     pub fn bytes(&self) -> usize {
@@ -59,11 +67,22 @@ impl Matrix {
     pub fn multiply(&self, bands: Range<usize>, inputs: &Rounded) -> Vec<[f32; HEIGHT]> {
         let (columns, count) = (self.columns, bands.len());
         let mut found = vec![[0.0; HEIGHT]; inputs.0.len() / columns * count];
+        let is_wide = wide::is_supported();
         let tiles = &self.tiles[bands.start * columns..bands.end * columns];
         let shares = tiles.chunks(BANDS_IN_SHARE * columns).zip((0..).step_by(BANDS_IN_SHARE));
         for (share, first_band) in shares {
             let groups = inputs.0.chunks(ROWS_IN_GROUP * columns).zip((0..).step_by(ROWS_IN_GROUP));
             for (group, first_row) in groups {
+                let is_whole = (share.len(), group.len())
+                    == (BANDS_IN_SHARE * columns, ROWS_IN_GROUP * columns);
+                if is_wide && is_whole {
+                    // SAFETY: the processor has the instructions.
+                    let products = unsafe { wide::multiply::<ROWS_IN_GROUP>(share, group) };
+                    for (own, row) in products.iter().zip(first_row..) {
+                        found[row * count + first_band..][..own.len()].copy_from_slice(own);
+                    }
+                    continue;
+                }
                 for (tiles, band) in share.chunks(columns).zip(first_band..) {
                     // SAFETY: `new` found that the processor has the instructions.
                     let products: &[_] = unsafe {

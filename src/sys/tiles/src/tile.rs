@@ -9,7 +9,7 @@ use half::f16;
 /// The columns that one block of ggml's Q4_K covers. It has eight parts, each with its own scale.
 pub const WIDTH: usize = 256;
 pub const HEIGHT: usize = 8;
-const PART: usize = 32;
+pub const PART: usize = 32;
 const CACHE_LINE: usize = 64;
 
 /// A weight is `scale * its part's scale * its four bits - offset * its part's offset`.
@@ -38,17 +38,17 @@ impl Block {
 /// The blocks of eight rows, interleaved so that each 32-bit lane of a vector works on one row.
 #[repr(C, align(32))]
 pub struct Tile {
-    scale: [f32; HEIGHT],
-    offset: [f32; HEIGHT],
-    pairs: [Pair; 4],
+    pub scale: [f32; HEIGHT],
+    pub offset: [f32; HEIGHT],
+    pub pairs: [Pair; 4],
 }
 
 /// Two parts of each row.
 #[repr(C)]
-struct Pair {
-    scales: [[u8; 2]; HEIGHT],
-    offsets: [[u8; 2]; HEIGHT],
-    weights: [[[u8; 4]; HEIGHT]; PART / 4],
+pub struct Pair {
+    pub scales: [[u8; 2]; HEIGHT],
+    pub offsets: [[u8; 2]; HEIGHT],
+    pub weights: [[[u8; 4]; HEIGHT]; PART / 4],
 }
 
 impl Tile {
@@ -68,9 +68,9 @@ impl Tile {
 
 /// As many inputs as a block has columns, each rounded to a multiple of `scale`.
 pub struct Inputs {
-    scale: f32,
-    values: [[[i8; PART]; 2]; 4],
-    sums: [[i16; 2]; 4],
+    pub scale: f32,
+    pub values: [[[i8; PART]; 2]; 4],
+    pub sums: [[i16; 2]; 4],
 }
 
 impl Inputs {
