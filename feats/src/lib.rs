@@ -10,6 +10,7 @@ mod jls;
 mod manage;
 mod para;
 mod pk;
+mod qry;
 mod snf;
 mod tally;
 mod team;
@@ -46,6 +47,7 @@ fn built_in(name: &str) -> Option<BuiltIn> {
         "jls" => jls::FEAT,
         "para" => para::FEAT,
         "pk" => pk::FEAT,
+        "qry" => qry::FEAT,
         "snf" => snf::FEAT,
         "team" => team::FEAT,
         _ => return None,

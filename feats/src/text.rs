@@ -3,6 +3,7 @@
 use std::io::{Cursor, Read};
 use std::ops::Range;
 
+use aish_protocol::escape;
 use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytes;
 
@@ -137,4 +138,13 @@ fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         let line = &text[std::mem::replace(&mut start, end + 1)..end];
         line.strip_suffix(b"\r").unwrap_or(line)
     })
+}
+
+/// A value stays in its cell, and cannot command a terminal.
+pub fn push_cell(text: &str, row: &mut Vec<u8>) {
+    if text.contains(char::is_control) {
+        row.extend_from_slice(escape::line(text.as_bytes()).as_bytes());
+    } else {
+        row.extend_from_slice(text.as_bytes());
+    }
 }

@@ -8,4 +8,5 @@ mod lines;
 mod manage;
 mod para;
 mod place;
+mod qry;
 mod snf;

@@ -16,7 +16,10 @@ fn every_listed_feat_explains_itself() {
     let place = Place::new();
     let list = place.feat(&["feat", "list"], "").success();
     let names: Vec<_> = list.lines().map(|line| line.split(' ').next().unwrap()).collect();
-    assert_eq!(names, ["agent", "calc", "cnt", "feat", "frq", "jls", "para", "pk", "snf", "team"]);
+    assert_eq!(
+        names,
+        ["agent", "calc", "cnt", "feat", "frq", "jls", "para", "pk", "qry", "snf", "team"]
+    );
     for name in names {
         let help = place.feat(&["feat", "help", name], "").success();
         assert!(help.contains(&format!("Usage: {name} ")) && help.lines().count() > 5, "{help}");

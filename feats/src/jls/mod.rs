@@ -6,7 +6,6 @@ mod record;
 use std::ffi::OsString;
 use std::io::Write;
 
-use aish_protocol::escape;
 use anyhow::Result;
 use bstr::ByteSlice;
 use lexopt::prelude::*;
@@ -15,6 +14,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::input::Input;
 use crate::invocation::{Invocation, Output, misuse, output, unexpected};
 use crate::tally::Tally;
+use crate::text::push_cell;
 use crate::{BuiltIn, FAILURE, Status};
 pub use number::Number;
 
@@ -215,14 +215,5 @@ fn push_row(values: &[&str], row: &mut Vec<u8>) {
             row.push(b'\t');
         }
         push_cell(&record::unquote(value), row);
-    }
-}
-
-/// A value stays in its cell, and cannot command a terminal.
-fn push_cell(text: &str, row: &mut Vec<u8>) {
-    if text.contains(char::is_control) {
-        row.extend_from_slice(escape::line(text.as_bytes()).as_bytes());
-    } else {
-        row.extend_from_slice(text.as_bytes());
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 pub const MANIFEST: &str = "feat.toml";
 
 /// The name, arguments and summary of each feat that comes with aish.
-const BUILT_IN: [(&str, &str, &str); 10] = [
+const BUILT_IN: [(&str, &str, &str); 11] = [
     ("agent", "TASK...", "give one task to the agent, as a filter in a pipeline"),
     ("calc", "[EXPRESSION]...", "floating-point arithmetic"),
     ("cnt", "[-l|-w|-b] [FILE]...", "count lines, words or bytes, as one bare number"),
@@ -34,6 +34,7 @@ const BUILT_IN: [(&str, &str, &str); 10] = [
         "run a command for each item, several at a time",
     ),
     ("pk", "[-n FIRST | -t LAST | -r FROM:TO] [FILE]", "print the first or last lines, or a range"),
+    ("qry", "[-H] QUERY [FILE]... | -c [FILE]...", "run SQL on CSV, TSV or JSON tables"),
     ("snf", "[PATH]...", "size, lines, extension and type of each file under a path"),
     (
         "team",

@@ -15,7 +15,7 @@ const READERS: &[&str] = &[
     "local", "locale", "locate", "ls", "lsb_release", "lsblk", "lscpu", "lsmem", "lsmod", "lsof",
     "lspci", "man", "mapfile", "md5sum", "more", "nice", "nl", "nm", "nproc", "numfmt", "objdump",
     "od", "paste", "pgrep", "pidof", "pk", "popd", "pr", "printenv", "printf", "ps", "pstree",
-    "pushd", "pwd", "read", "readarray", "readelf", "readlink", "realpath", "return", "rev", "rg",
+    "pushd", "pwd", "qry", "read", "readarray", "readelf", "readlink", "realpath", "return", "rev", "rg",
     "seq", "set", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum", "shift", "shopt",
     "sleep", "snf", "ss", "stat", "stdbuf", "strings", "sum", "tac", "tail", "test", "timeout", "tr",
     "true", "tsort", "tty", "type", "typeset", "ulimit", "umask", "uname", "unexpand", "unset",
