@@ -160,7 +160,7 @@ fn the_model_is_shown_the_file_its_error_and_the_manual() {
     install.write("deep/a.csv", "\u{feff}Item,Price\r\nx,10\r\n");
     let commands = ["wc --widest deep/a.csv", "wc -L <deep/a.csv"];
     let (said, requests) =
-        ask(&install, "normal", "maximum display width of a.csv", drafts(&commands));
+        ask(&install, "normal", "maximum display width of the lines of a.csv", drafts(&commands));
     assert_eq!(said.answer, "10\n", "{}", said.rest);
     for part in ["$1 is Item, $2 is Price", "unrecognized option", "--max-line-length"] {
         assert!(requests[1].to_string().contains(part), "{}", requests[1]);
@@ -238,15 +238,45 @@ fn examples_are_about_the_users_folder_and_fit_what_its_file_speaks_of() {
 }
 
 #[test]
+fn a_question_about_a_tables_rows_is_put_in_sql() {
+    let install = Install::new();
+    install.write("shop/deliveries.csv", "Item,Price\n\"tea, green\",10\nrye,4\nfig,7\n");
+    let query = |sql: &str, sureness| written(&format!(" {sql};\n"), sureness);
+    let (dearest, cheapest) =
+        ("item\nFROM deliveries ORDER BY -price LIMIT 1", "MIN(price) FROM deliveries");
+    let request = "which of the delivreies has the dearest price";
+    let (said, requests) = ask(&install, "normal", request, vec![query(dearest, 0.5)]);
+    assert_eq!(said.answer, "tea, green\n", "{}", said.rest);
+    assert!(requests[0].to_string().contains("item TEXT, -- 'tea, green', 'rye', 'fig'"));
+
+    // An unlikely query needs another that finds the same, and awk is asked for if they differ.
+    let request = "which row of shop/deliveries.csv has the dearest price";
+    let (said, requests) = ask(&install, "normal", request, vec![query(dearest, 0.05); 2]);
+    assert!(said.succeeded && !requests[1].to_string().contains(".csv"), "{}", requests[1]);
+    let mut replies = vec![query(dearest, 0.05), query(cheapest, 0.05)];
+    replies.extend(drafts(&["false"; 5]));
+    let (said, requests) = ask(&install, "normal", request, replies);
+    assert!(!said.succeeded && requests[2].to_string().contains("$2 is Price"), "{}", said.answer);
+
+    let (_, requests) =
+        ask(&install, "normal", "which lines of deliveries.csv are dull", drafts(&["false"; 5]));
+    assert!(!requests[0].to_string().contains("SELECT"));
+}
+
+#[test]
 fn a_result_is_judged_by_more_than_its_status() {
     let install = with_logs();
     install.write("half.sh", "echo half done; exit 1");
+    install.write(".env", "KEY=1\n");
     for (command, expected) in [
         ("grep -c x logs/db.log", "0\n"),
         ("grep x gone", "failed: grep: gone: No such file"),
         ("cat logs | wc -l", "failed: cat: logs: Is a directory"),
         ("bash half.sh", "failed: half done"),
-        ("du -s logs >/dev/null; echo 'du: a: Permission denied' >&2; echo 4; false", "4"),
+        // The sandbox hides `.env`.
+        ("grep -rh up --include=db.log --include=.e* .", "db is up"),
+        ("cat logs/db.log | grep -vf .env", "failed: grep: .env: Permission denied"),
+        ("cut -c1-9 .env logs/db.log", "failed: cut: .env: Permission denied"),
     ] {
         let (said, _) = ask(&install, "yolo", "what is kept around", drafts(&[command; 6]));
         assert!(said.answer.contains(expected), "{command}: {}", said.answer);
@@ -282,6 +312,12 @@ fn a_slip_in_a_path_is_mended_but_a_path_that_the_user_typed_is_not() {
         ("are logs dull", "find logs -size +1K", "find logs -size +1k"),
         ("is a.gz dull", "grep -c dull a.gz", "zgrep -c dull a.gz"),
         ("is the to do list dull", "wc old notes/to do.txt", "wc 'old notes/to do.txt'"),
+        (
+            "is the to do list dull",
+            "grep 'x' old notes/to do.txt",
+            "grep 'x' 'old notes/to do.txt'",
+        ),
+        ("is the to do list dull", "wc <'old notes/to do.txt'", "wc <'old notes/to do.txt'"),
         (
             "is logs/db.log duller than gone/db.log",
             "wc gone/db.log logs/*",

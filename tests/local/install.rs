@@ -29,6 +29,7 @@ impl Install {
         }
         // Each looks beside its own real path, so symbolic links would not do.
         fs::hard_link(env!("CARGO_BIN_EXE_aish"), install.path("bin/aish")).unwrap();
+        fs::hard_link(env!("CARGO_BIN_EXE_aish-feats"), install.path("bin/aish-feats")).unwrap();
         fs::hard_link(env!("CARGO_BIN_EXE_aish-agent"), install.path("bin/aish-agent")).unwrap();
         symlink("/bin/false", install.path("bin/aish-model")).unwrap();
         fs::write(install.path("own.gguf"), "").unwrap();

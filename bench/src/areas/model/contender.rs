@@ -23,7 +23,7 @@ const PLAIN_EXAMPLES: &[(&str, &str)] = &[
 const FENCE: &str = "```bash\n";
 const LISTING: &str = "find . -name .git -prune -o -type f -printf '%P\\n' | sort | head -50";
 /// The harness's own looks at the files, which are not yet the model's command.
-const PREPARING: [&str; 2] = ["⚙ head -c 8000 ", "⚙ grep -rIiosE "];
+const PREPARING: [&str; 3] = ["⚙ head -c 8000 ", "⚙ qry -c ", "⚙ grep -rIiosE "];
 /// A server that is not asked uses less processor time than this.
 const IDLING: Duration = Duration::from_millis(100);
 const CLOCK_TICK: Duration = Duration::from_millis(10);

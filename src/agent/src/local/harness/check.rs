@@ -128,10 +128,15 @@ pub fn fault_in_text(
 }
 
 /// What is wrong with what the command did when it was tried.
-pub fn fault_in_effect(run: &Called, request: &[Word], tree: &Tree) -> Option<String> {
+pub fn fault_in_effect(
+    run: &Called,
+    finding: &Finding,
+    request: &[Word],
+    tree: &Tree,
+) -> Option<String> {
     let must_change = asks_for_change(request) && !is_of_text(request, run.command())
         || run.result.remark.contains(ToolResult::UNALTERED);
-    match &run.finding() {
+    match finding {
         Finding::Failed(why) => Some(format!("That failed: {why}")),
         Finding::Printed(_) if must_change => Some("That changed no file.".into()),
         Finding::Printed("") if SET_SHELL.iter().any(|it| run.command().starts_with(it)) => {

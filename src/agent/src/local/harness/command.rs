@@ -40,6 +40,7 @@ impl<'a> Command<'a> {
             name.contains(['/', '$'])
                 || BUILTINS.split(' ').any(|own| own == name)
                 || tool_lines::is_named(name)
+                || aish_store::feats::Feat::built_in(name).is_some()
                 || on_path(name).is_some()
         };
         self.parts.iter().map(|part| part[0]).find(|name| !exists(name))

@@ -11,7 +11,7 @@ use super::tree::Tree;
 use super::trials::{self, CREDIBLE, Trial, trying};
 use super::turn::{Finding, RUN_COMMAND, Turn, calling, looking};
 use super::words::Word;
-use super::{check, converse, instant, report, retrieve, slips, tool_lines};
+use super::{check, converse, instant, query, report, retrieve, slips, tool_lines};
 use crate::Result;
 use crate::conversation::{Prompt, Reply};
 use crate::local::session::Session;
@@ -21,8 +21,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 /// A draft that was less likely than this is seldom right even after a repair.
 const WORTH_MENDING: f64 = 0.05;
-/// The number of the draft that mends the first. After that, starting afresh does better.
-const REPAIR: usize = 1;
+/// The first drafts about a table are in SQL.
+const QUERIES: usize = 2;
+/// The number of the draft that mends the first command. After that, starting afresh does better.
+const REPAIR: usize = QUERIES + 1;
 const MANUAL_BYTES: usize = 350;
 const SEARCHING: &str = "to find which file is meant";
 const READ_DOCS: &str = "read_docs";
@@ -44,8 +46,11 @@ pub async fn step(
         Continue(found) => found,
         Break(look) => return Ok(look),
     };
-    let start = trials.last().map_or(0, |last| last.draft + 1);
-    let mendable = trials.last().filter(|it| start == REPAIR && it.weight() >= WORTH_MENDING);
+    // A table that was found only after a draft missed it has had no query.
+    let is_unqueried = facts.table().is_some() && trials.iter().all(|it| it.draft >= QUERIES);
+    let last = trials.last().filter(|last| !is_unqueried || last.missed_path().is_none());
+    let start = last.map_or(0, |last| last.draft + 1);
+    let mendable = last.filter(|it| start == REPAIR && it.weight() >= WORTH_MENDING);
     let is_unread = turn.calls.iter().all(|it| it.tool != READ_DOCS);
     if let Some(program) = mendable.and_then(misused_program).filter(|_| is_unread) {
         return Ok(calling(READ_DOCS, json!({"command": program, "repair": true})));
@@ -56,7 +61,10 @@ pub async fn step(
     let (known, searches) = (draft::known(turn, &facts), searches(&facts, request));
     let can_be_seconded = trials.iter().any(|it| it.fault.is_none() && it.weight() >= CREDIBLE);
     let (first, next) = likest.split_at(likest.len().min(EXAMPLES));
+    let query = |is_in_list| Some((Form::Query(facts.table()?, is_in_list), &[][..]));
     let drafts = [
+        query(true),
+        query(false),
         Some((Form::Labelled, first)),
         Some((Form::Labelled, first)), // the repair
         searches.as_deref().map(|grammar| (Form::Search(grammar), first)),
@@ -68,8 +76,9 @@ pub async fn step(
     for (number, draft) in drafts.into_iter().enumerate().skip(start) {
         let mending = mend.take().filter(|_| number == REPAIR);
         let Some(draft) = draft.filter(|_| number != REPAIR || mending.is_some()) else { continue };
-        let labels = ["writing a command", "mending the command", "getting a second opinion"];
-        session.link.progress(labels[number.min(2)], None);
+        let label =
+            if trials.is_empty() { "writing a command" } else { "getting a second opinion" };
+        session.link.progress(if number == REPAIR { "mending the command" } else { label }, None);
         let written = draft::write(session, turn, &facts, draft, mending).await?;
         let Some((command, sureness)) = written else { continue };
         let must_change =
@@ -117,24 +126,34 @@ async fn study(
         (Some(command), None) => return Break(looking(&command, SEARCHING)),
         (None, None) => {}
     }
-    let mut likest = retrieve::likest(session.link, request, &facts, tree).await;
-    let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
-    let is_lost = is_of_file && !facts.means_any() || missed.is_some() && !seems_general(&likest);
-    if check::only_asks(request) && is_lost {
+    let is_open = !facts.means_any() && !has_phrase("<whole project>", request);
+    if check::only_asks(request) && (missed.is_some() || is_open) {
+        let likest = retrieve::likest(session.link, request, &facts, tree).await;
+        let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
+        if !is_of_file && (missed.is_none() || seems_general(&likest)) {
+            return Continue((facts, likest));
+        }
         facts.suppose(retrieve::likest_file(missed.unwrap_or(text), tree).await);
     }
-    let reads_lines = |it: &&Example| TEXT_TOOLS.iter().any(|tool| it.command.contains(tool));
-    match facts.subject().map(|file| (file, instant::sampled(turn, file))) {
-        Some((file, None)) if likest.iter().take(EXAMPLES).any(reads_lines) => {
-            return Break(instant::sampling(file));
+    let beginning = facts.subject().and_then(|file| instant::sampled(turn, file));
+    if let Some((file, excerpt)) = facts.subject().zip(beginning.as_ref().and_then(Option::as_ref))
+    {
+        if let Some(command) = query::describing(file, excerpt.text, request) {
+            let Some(call) = turn.calls.iter().find(|call| call.command() == command) else {
+                return Break(looking(&command, "to see its columns"));
+            };
+            facts.description = Some(call.result.output.clone());
         }
-        Some((_, Some(Some(beginning)))) => {
-            facts.read(&beginning, text);
-            likest = retrieve::likest(session.link, request, &facts, tree).await;
-        }
-        _ => {}
+        facts.read(excerpt, text);
     }
-    Continue((facts, likest))
+    let likest = retrieve::likest(session.link, request, &facts, tree).await;
+    let reads_lines = |it: &&Example| TEXT_TOOLS.iter().any(|tool| it.command.contains(tool));
+    match facts.subject().filter(|_| beginning.is_none()) {
+        Some(file) if likest.iter().take(EXAMPLES).any(reads_lines) => {
+            Break(instant::sampling(file))
+        }
+        _ => Continue((facts, likest)),
+    }
 }
 
 fn seems_general(likest: &[&Example]) -> bool {
@@ -144,7 +163,11 @@ fn seems_general(likest: &[&Example]) -> bool {
 /// The grammar of the plain searches that might answer a question about a file's lines.
 fn searches(facts: &Facts, request: &[Word]) -> Option<String> {
     let has = |name| has_phrase(name, request);
-    if !check::only_asks(request) || check::is_negated(request) || has("<reckoning>") {
+    if !check::only_asks(request)
+        || check::is_negated(request)
+        || has("<reckoning>")
+        || facts.table().is_some()
+    {
         return None;
     }
     let ending = match (has("<earliest>"), has("<latest>")) {

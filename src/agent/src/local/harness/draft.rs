@@ -3,13 +3,14 @@
 use super::condense::one_line;
 use super::examples::Example;
 use super::facts::Facts;
+use super::query::{self, Table};
 use super::turn::Turn;
 use super::words::topics;
 use crate::Result;
 use crate::local::session::{Request, Session};
 use aish_store::Memory;
 
-const SYSTEM: &str = "You turn a request into one short, exact bash command for Linux, to be run in the \
+pub const SYSTEM: &str = "You turn a request into one short, exact bash command for Linux, to be run in the \
     current directory. Heed every word of the request. If it is a question of general knowledge, the command is: answer";
 const ORDER: &str = "Write the command for each request.";
 /// A line with its quotes closed, and no comment or backquote.
@@ -26,6 +27,8 @@ pub enum Form<'a> {
     Search(&'a str),
     /// The requests are the comments of a script.
     Script,
+    /// SQL about the table, in a list of queries or else alone.
+    Query(Table<'a>, bool),
 }
 
 /// What the server should read before the first question comes.
@@ -66,6 +69,9 @@ pub async fn write(
     mend: Option<(String, String)>,
 ) -> Result<Option<(String, f64)>> {
     let (mut list, [asking, giving, closing], end) = match form {
+        Form::Query(table, is_in_list) => {
+            return query::write(session, turn, table, is_in_list).await;
+        }
         Form::Script => (String::from("```bash\n"), ["# ", "\n", "\n"], r"/\n/"),
         _ => (String::new(), ["Request: ", "\nCommand: `", "`\n\n"], r"/`\n{0,2}/"),
     };
@@ -86,7 +92,16 @@ pub async fn write(
     }
     messages.push(("assistant", list));
     let line = if let Form::Search(grammar) = form { grammar } else { LINE };
-    let grammar = Some(format!("start: {line} {end}"));
+    ask(session, messages, &format!("{line} {end}")).await
+}
+
+/// What the model goes on with, by a rule of Lark's, unless that is too long.
+pub async fn ask(
+    session: &mut Session<'_>,
+    messages: Vec<(&'static str, String)>,
+    rule: &str,
+) -> Result<Option<(String, f64)>> {
+    let grammar = Some(format!("start: {rule}"));
     let request =
         Request { messages, keep: true, grammar, max_tokens: MAX_TOKENS, tools: Vec::new() };
     let written = session.write(&request).await?;

@@ -4,6 +4,7 @@ use super::check::{asks_for_change, only_asks, spared};
 use super::command::path;
 use super::examples::{has_phrase, phrase};
 use super::excerpt::Excerpt;
+use super::query::Table;
 use super::slot::Scene;
 use super::tree::{BULK, Entry, Tree, ends_in};
 use super::words::{Word, offset, topics};
@@ -32,6 +33,10 @@ pub struct Facts {
     /// The topics of what an order leaves alone.
     spared: BTreeSet<String>,
     is_supposed: bool,
+    /// Whether a table is likelier to be meant than another file.
+    wants_table: bool,
+    /// The subject's, if the request is about its rows.
+    pub description: Option<String>,
 }
 
 impl Facts {
@@ -39,11 +44,10 @@ impl Facts {
         let (mut spelt, mut meant, mut loose) = (Vec::new(), Vec::new(), String::new());
         for (index, word) in request.iter().enumerate() {
             match tree.get(word.text) {
-                Some(entry) if spelt.contains(&entry) => {}
                 Some(entry) => spelt.push(entry),
                 None if word.is_name() => meant.extend(tree.namesakes(word.text).cloned()),
                 None if word.is_quoted || phrase("<vague>", &request[index..]).is_some() => {}
-                None => loose.extend([word.text, " "]),
+                None => loose.extend([&tree.respelt(word.text), " "]),
             }
         }
         let mut clues = BTreeSet::new();
@@ -60,12 +64,14 @@ impl Facts {
                 clues = asked.into_iter().filter(|clue| clue.len() > 1).collect();
             }
         }
-        let mut seen = BTreeSet::from_iter(spelt.iter().map(|entry| entry.path.clone()));
+        let mut seen = BTreeSet::new();
+        spelt.retain(|entry| seen.insert(entry.path.clone()));
         meant.retain(|entry| entry.name() != ".git" && seen.insert(entry.path.clone()));
         meant.truncate(MOST_PATHS);
         let spared = spared(request).filter(|_| !only_asks(request));
         let spared = spared.flat_map(|word| topics(word.text)).collect();
-        Facts { spelt, meant, clues, spared, ..Facts::default() }
+        let wants_table = has_phrase("<reckoning>", request);
+        Facts { spelt, meant, clues, spared, wants_table, ..Facts::default() }
     }
 
     /// A command that prints which files have which of the clues.
@@ -89,7 +95,7 @@ impl Facts {
             let in_path = &topics(&file.path) & &self.clues;
             let count =
                 found.get(&*file.path).map_or(in_path.len(), |in_text| (in_text | &in_path).len());
-            (count, in_path.len())
+            (count, self.wants_table && file.is_table(), in_path.len())
         };
         let needed = self.clues.len().div_ceil(2).max(2);
         if let Some(best) = tree.files().map(merit).max().filter(|best| best.0 >= needed) {
@@ -143,6 +149,10 @@ impl Facts {
         let asked = &topics(request) - &topics(&file.path);
         self.lines = beginning.varied_lines(&asked, self.separator().is_some());
         self.topics = topics(beginning.text);
+    }
+
+    pub fn table(&self) -> Option<Table<'_>> {
+        Some(Table { file: &self.subject()?.path, description: self.description.as_ref()? })
     }
 
     pub fn has_lines(&self) -> bool {

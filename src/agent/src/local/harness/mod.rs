@@ -16,6 +16,7 @@ mod facts;
 mod instant;
 mod offer;
 mod pattern;
+mod query;
 mod report;
 mod retrieve;
 mod slips;

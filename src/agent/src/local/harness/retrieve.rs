@@ -52,14 +52,14 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     Index { outlines, vectors, rarity }
 });
 
-/// The sentence with its names and numbers replaced by their kinds. `kind_of` knows some others.
-fn outline(words: &[Word], kind_of: impl Fn(&[Word]) -> Option<&'static str>) -> String {
+/// The sentence with its names and numbers replaced by their kinds. `known` gives some others.
+fn outline(words: &[Word], known: impl Fn(&[Word]) -> Option<&'static str>) -> String {
     let general = |(at, word): (usize, &Word)| match word.text.rsplit_once('.') {
         _ if word.text.parse::<f64>().is_ok() => "5".into(),
         Some(("" | "*", _)) => "xyz".into(),
         Some((_, format @ ("csv" | "log" | "json" | "gz" | "zip"))) => format!("{format} file"),
         _ if word.text.ends_with('/') => "folder".into(),
-        _ if let Some(kind) = kind_of(&words[at..]) => kind.into(),
+        _ if let Some(kind) = known(&words[at..]) => kind.into(),
         _ if word.is_name() => "file".into(),
         _ if word.is_quoted => "xyz".into(),
         _ => word.text.to_lowercase(),
@@ -120,15 +120,20 @@ pub async fn likest(
     ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
     ranked.truncate(CANDIDATES);
     ranked.retain(|(.., it)| it.can_run() && !(it.command == ANSWER && is_local(request, tree)));
-    let is_in_repository = tree.is_in_repository();
+    let (is_in_repository, (is_negated, is_order)) = (tree.is_in_repository(), kind_of(&outline));
     for (likeness, index, example) in &mut ranked {
+        let own = &INDEX.outlines[*index];
         let is_misplaced = match facts.subject() {
             _ if example.command.starts_with("git ") => !is_in_repository,
             Some(_) => example.file().is_none(),
-            None => facts.folder().is_some() && !INDEX.outlines[*index].contains("folder"),
+            None => facts.folder().is_some() && !own.contains("folder"),
         };
-        let misplacing = i32::from(is_misplaced) * (1 + i32::from(facts.has_lines()));
-        *likeness *= MISFIT.powi(misfits(&outline, &INDEX.outlines[*index]) + misplacing);
+        let kind = kind_of(own);
+        let misfits = i32::from(is_misplaced) * (1 + i32::from(facts.has_lines()))
+            + i32::from(is_negated != kind.0)
+            + i32::from(is_order.is_some_and(|it| kind.1 == Some(!it)))
+            + i32::from(own.contains("csv") && !outline.contains("csv"));
+        *likeness *= MISFIT.powi(misfits);
     }
     let mut chosen: Vec<(usize, &Example)> = Vec::new();
     while chosen.len() < 2 * EXAMPLES {
@@ -158,12 +163,10 @@ pub async fn likest_file(request: &str, tree: &Tree) -> Option<Entry> {
     (likeness >= LEAST_LIKENESS_OF_PATH).then(|| file.clone())
 }
 
-/// In how many of the ways that likeness of words makes too little of the two outlines differ.
-fn misfits(wanted: &str, other: &str) -> i32 {
-    let (own, others) = (words(wanted), words(other));
-    let are_opposed =
-        |one, other| asks_for_change(one) && !asks_for_change(other) && only_asks(other);
-    i32::from(is_negated(&own) != is_negated(&others))
-        + i32::from(are_opposed(&own, &others) || are_opposed(&others, &own))
-        + i32::from(other.contains("csv") && !wanted.contains("csv"))
+/// What likeness of words makes too little of: whether it is negated, and whether it is plainly an
+/// order or a question.
+fn kind_of(outline: &str) -> (bool, Option<bool>) {
+    let words = words(outline);
+    let is_order = asks_for_change(&words);
+    (is_negated(&words), (is_order || only_asks(&words)).then_some(is_order))
 }

@@ -12,7 +12,10 @@ const END_WITH_NEW_NAME: &[&str] = &["mv", "cp", "ln", "touch", "mkdir", "tee"];
 /// A path's folder or quotes may be left out, or it may be put in another folder. A size may have a
 /// unit that `find` refuses, and `grep` may be given a compressed file.
 pub fn mend(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
-    let bare = facts.entries().filter(|it| it.path.contains(' ') && !line.contains(['"', '\'']));
+    let is_bare = |at: usize| line[..at].matches(['"', '\'']).count().is_multiple_of(2);
+    let bare = facts
+        .entries()
+        .filter(|it| it.path.contains(' ') && line.find(&it.path).is_some_and(is_bare));
     let line = bare.fold(line.to_owned(), |line, it| line.replace(&it.path, &path(&it.path)));
     let Some(command) = Command::parse(&line) else { return line };
     let arguments = command.parts.iter().flat_map(|part| {

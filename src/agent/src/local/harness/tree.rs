@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use strsim::osa_distance;
 
 const MOST_ENTRIES: usize = 5000;
 const MOST_TIME: Duration = Duration::from_millis(200);
@@ -16,6 +17,8 @@ const KINDS: &[(&str, &str)] = &[
     ("list", "txt md csv"),
     ("archive", "tar tgz zip"),
 ];
+/// A shorter word is too often another word that is spelt rightly.
+const SHORTEST_TYPO: usize = 7;
 const MOST_SEARCHED_BYTES: u64 = 20 << 20;
 
 #[derive(Clone, PartialEq)]
@@ -101,6 +104,14 @@ impl Tree {
         self.is_whole.then(|| only.clone())
     }
 
+    /// The word of a path that this one misses by one letter, as "shoping" does, or else itself.
+    pub fn respelt(&self, word: &str) -> String {
+        let (word, is_long) = (word.to_lowercase(), word.len() >= SHORTEST_TYPO);
+        let names = self.entries.iter().filter(|_| is_long).map(Entry::name);
+        let all = names.flat_map(aish_store::words).map(|it| (osa_distance(&it, &word), it));
+        all.min().filter(|(distance, _)| *distance == 1).map_or(word, |(_, own)| own)
+    }
+
     /// False only if nothing below has that name.
     pub fn may_have(&self, name: &str) -> bool {
         !self.is_whole || self.entries.iter().any(|entry| entry.name() == name)
@@ -139,6 +150,10 @@ impl Entry {
 
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn is_table(&self) -> bool {
+        ["csv", "tsv", "jsonl", "ndjson"].contains(&&*self.extension().to_lowercase())
     }
 
     pub fn extension(&self) -> &str {

@@ -57,13 +57,10 @@ pub fn of<'a>(turn: &'a Turn, request: &[Word], tree: &Tree) -> Vec<Trial<'a>> {
     let runs = turn.calls.iter().filter_map(|run| Some((run, run.arguments["draft"].as_u64()?)));
     let votes = runs.clone().next_back().map(|(last, _)| last.arguments["votes"].clone());
     let votes: Vec<_> = serde_json::from_value(votes.unwrap_or_default()).unwrap_or_default();
-    let trial = |((run, draft), votes): ((&'a Called, u64), _)| Trial {
-        run,
-        draft: draft as usize,
-        votes,
-        finding: run.finding(),
-        fault: check::fault_in_effect(run, request, tree),
-        is_search: run.arguments["search"] == true,
+    let trial = |((run, draft), votes): ((&'a Called, u64), _)| {
+        let (finding, is_search) = (run.finding(), run.arguments["search"] == true);
+        let fault = check::fault_in_effect(run, &finding, request, tree);
+        Trial { run, draft: draft as usize, votes, finding, fault, is_search }
     };
     runs.zip(votes).map(trial).collect()
 }
@@ -101,18 +98,14 @@ impl Trial<'_> {
 
     /// A search must be for a word of the request, and find more than the request's words.
     fn can_stand_alone(&self, request: &[Word]) -> bool {
-        let (asked, sought) = (
-            topics(request.first().map_or("", |it| it.rest)),
-            self.run.command().split('\'').nth(1),
-        );
-        match self.is_search {
-            false => self.weight() >= SURE,
-            true => {
-                self.weight() >= SURE_SEARCH
-                    && (&topics(sought.unwrap_or_default()) & &asked).iter().any(|it| it.len() > 2)
-                    && !topics(&self.run.result.output).is_subset(&asked)
-            }
+        if !self.is_search {
+            return self.weight() >= SURE;
         }
+        let asked = topics(request.first().map_or("", |it| it.rest));
+        let sought = topics(self.run.command().split('\'').nth(1).unwrap_or_default());
+        self.weight() >= SURE_SEARCH
+            && sought.intersection(&asked).any(|it| it.len() > 2)
+            && !topics(&self.run.result.output).is_subset(&asked)
     }
 
     fn is_settled(&self, trials: &[Trial], request: &[Word]) -> bool {

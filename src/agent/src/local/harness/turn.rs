@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 pub const RUN_COMMAND: &str = "run_command";
 pub const TRIAL_SECONDS: u64 = 15;
+const SEARCHERS: &[&str] = &["du", "find", "grep", "ls", "rg"];
 
 pub struct Turn<'a> {
     pub question: &'a UserMessage,
@@ -133,7 +134,7 @@ impl<'a> Called<'a> {
         };
         // `mkdir -v` reports a success in the form of an error.
         let is_complaint = |(name, said): (&str, &str)| {
-            is_speaker(name)
+            is_speaker(name.rsplit('/').next().unwrap_or(name))
                 && !["created ", "removing ", "Removing ", "warning"]
                     .iter()
                     .any(|it| said.starts_with(it))
@@ -143,12 +144,18 @@ impl<'a> Called<'a> {
             lines.partition(|line| line.split_once(": ").is_some_and(is_complaint));
         let applied = remark.split_once(ToolResult::APPLIED).map(|(_, summary)| summary);
         let would = trial::Changes::from_remark(remark);
-        // A search may meet a folder that it cannot read, and still have an answer.
+        // A search may meet a file that it cannot read, and still have an answer, unless it named it.
+        let is_by_the_way = |line: &&str| {
+            let denied =
+                line.strip_suffix(": Permission denied").and_then(|it| it.split_once(": "));
+            denied
+                .is_some_and(|(by, path)| SEARCHERS.contains(&by) && !self.command().contains(path))
+        };
         let is_partial = would.is_none()
             && applied.is_none()
             && !lines.is_empty()
             && !complaints.is_empty()
-            && complaints.iter().all(|line| line.ends_with("Permission denied"));
+            && complaints.iter().all(is_by_the_way);
         let status_is_answer = command.as_ref().is_some_and(Command::answers_by_status)
             && remark.contains("status 1.");
         match outcome {

@@ -82,8 +82,10 @@ pub fn offset(slice: &str, text: &str) -> usize {
     slice.as_ptr().addr() - text.as_ptr().addr()
 }
 
+/// Without the "i" into which the stemmer turns a "y", so that a search for it finds the word.
 pub fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(word).into_owned()
+    let stem = Stemmer::create(Algorithm::English).stem(word);
+    stem.strip_suffix('i').filter(|rest| rest.len() > 3).unwrap_or(&stem).into()
 }
 
 #[cfg(test)]

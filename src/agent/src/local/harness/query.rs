@@ -1,0 +1,60 @@
+//! Questions about a table. A small model writes SQL far better than awk, and `qry` runs it.
+
+use super::command::path;
+use super::condense::one_line;
+use super::draft::{SYSTEM, ask};
+use super::examples::has_phrase;
+use super::turn::Turn;
+use super::words::Word;
+use super::{check, tree};
+use crate::Result;
+use crate::local::session::Session;
+
+/// With nothing that means anything within the shell's double quotes, and no comment. The newline is
+/// of one token with the semicolon, and without it the model would find no way to stop.
+const REST_OF_QUERY: &str = r#"/(-?[^;`"$\\!-]|!=)+;\n\n?/"#;
+/// A longer description takes too long to read.
+const MOST_BYTES: usize = 1200;
+
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    pub file: &'a str,
+    pub description: &'a str,
+}
+
+/// The command that describes the file, if the request may be a question about its rows.
+pub fn describing(file: &tree::Entry, beginning: &str, request: &[Word]) -> Option<String> {
+    let is_table = file.is_table() || file.extension() == "json" && beginning.starts_with('[');
+    let is_of_rows = (check::only_asks(request) || !has_phrase("<any change>", request))
+        && !has_phrase("<of a file as such>", request);
+    (is_table && is_of_rows).then(|| format!("qry -c {}", path(&file.path)))
+}
+
+/// A command, and the probability that the model gave it. It errs differently in a list and alone.
+pub async fn write(
+    session: &mut Session<'_>,
+    turn: &Turn<'_>,
+    Table { file, description }: Table<'_>,
+    is_in_list: bool,
+) -> Result<Option<(String, f64)>> {
+    let name = description.strip_prefix("CREATE TABLE ").and_then(|rest| rest.split(' ').next());
+    let Some(name) = name.filter(|_| description.len() <= MOST_BYTES) else { return Ok(None) };
+    // Shown the file's name, the model selects from that.
+    let request = one_line(&turn.question.text, usize::MAX).replace(file, name);
+    let request = request.replace(file.rsplit('/').next().unwrap_or(file), name);
+    let (order, list) = match is_in_list {
+        true => (
+            "Write the shortest SQLite query for each question.".into(),
+            format!("-- all of it\nSELECT * FROM {name};\n-- {request}\n"),
+        ),
+        false => (format!("Write a simple SQLite query that answers: {request}"), String::new()),
+    };
+    let told = format!("```sql\n{}\n```\n{order}", description.trim_end());
+    let begun = format!("```sql\n{list}SELECT");
+    let messages = vec![("system", SYSTEM.into()), ("user", told), ("assistant", begun)];
+    let command = |rest: String| {
+        let rest = Vec::from_iter(rest.trim_end_matches(';').lines().map(str::trim)).join(" ");
+        format!("qry \"SELECT {}\" {}", rest.trim(), path(file))
+    };
+    Ok(ask(session, messages, REST_OF_QUERY).await?.map(|(rest, it)| (command(rest), it)))
+}
