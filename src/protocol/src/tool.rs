@@ -90,6 +90,9 @@ impl ToolResult {
     pub const UNALTERED: &str = "The files' contents are as they were.";
     /// Comes before the summary of the changes that were applied.
     pub const APPLIED: &str = "Applied: ";
+    /// The same, where the rest waits in a draft.
+    pub const APPLIED_IN_PART: &str =
+        "Applied only what does not run later, with no terminal to ask on: ";
     /// Begins the remark, before the command that ran in place of the one proposed.
     pub const EDITED: &str = "The user changed the command to ";
 

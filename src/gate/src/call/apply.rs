@@ -178,6 +178,9 @@ impl GatedCall<'_, '_> {
                 }
                 ToolResult::succeeded("")
             }
+            Verdict::AppliedUnflagged { summary } if !self.is_typed_by_user => {
+                ToolResult::declined(format!("{}{summary}.", ToolResult::APPLIED_IN_PART))
+            }
             Verdict::Applied { summary, .. } | Verdict::AppliedUnflagged { summary } => {
                 ToolResult::remark(Outcome::Succeeded, format!("{}{summary}.", ToolResult::APPLIED))
             }

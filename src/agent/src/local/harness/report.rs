@@ -5,7 +5,7 @@ use super::turn::{Called, Finding};
 use super::words::Word;
 use crate::conversation::Reply;
 use crate::local::session::Session;
-use aish_protocol::FromAgent;
+use aish_protocol::{FromAgent, ToolResult};
 
 const MOST_LINES: usize = 200;
 
@@ -25,7 +25,12 @@ pub fn outcome(session: &Session, request: &[Word], run: &Called) -> Reply {
     let (command, output) = (run.command(), shown(run));
     match run.finding() {
         Finding::Declined => {
-            let text = format!("I did not run `{command}`, so that is not done.");
+            let text = match run.result.remark.split_once(ToolResult::APPLIED_IN_PART) {
+                Some((_, summary)) => {
+                    format!("Done only in part: {summary} The rest needs approval.")
+                }
+                None => format!("I did not run `{command}`, so that is not done."),
+            };
             Reply { gave_up: true, ..said(session, text) }
         }
         Finding::Failed(why) => {
