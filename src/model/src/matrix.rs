@@ -114,6 +114,17 @@ mod tests {
         }
     }
 
+    /// With AVX-512, several rows take other code than one.
+    #[test]
+    fn a_row_has_the_same_products_alone_and_among_others() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let matrix = QTensor::quantize(&random((HEIGHT * 11, WIDTH * 3), &mut rng), GgmlDType::Q4K);
+        let (matrix, inputs) = (adopt(matrix.unwrap()).unwrap(), random((9, WIDTH * 3), &mut rng));
+        let products = |rows: &Tensor| rows.apply_op1_no_bwd(&matrix)?.to_vec2::<f32>();
+        let alone = (0..9).flat_map(|row| products(&inputs.narrow(0, row, 1).unwrap()).unwrap());
+        assert_eq!(Vec::from_iter(alone), products(&inputs).unwrap());
+    }
+
     #[test]
     fn the_largest_sums_do_not_overflow_and_zeros_give_zeros() {
         let weights = (0..HEIGHT * WIDTH).map(|at| if at % 32 == 0 { 0.0f32 } else { 1.0 });
