@@ -155,14 +155,14 @@ fn a_draft_that_heeds_a_negation_is_taken() {
 }
 
 #[test]
-fn the_model_is_shown_the_file_its_error_and_the_manual() {
+fn the_model_is_shown_the_file_and_its_error() {
     let install = Install::new();
     install.write("deep/a.csv", "\u{feff}Item,Price\r\nx,10\r\n");
     let commands = ["wc --widest deep/a.csv", "wc -L <deep/a.csv"];
     let (said, requests) =
         ask(&install, "normal", "maximum display width of the lines of a.csv", drafts(&commands));
     assert_eq!(said.answer, "10\n", "{}", said.rest);
-    for part in ["$1 is Item, $2 is Price", "unrecognized option", "--max-line-length"] {
+    for part in ["$1 is Item, $2 is Price", "unrecognized option"] {
         assert!(requests[1].to_string().contains(part), "{}", requests[1]);
     }
 }
@@ -191,6 +191,7 @@ fn different_commands_that_agree_count_for_more_than_one_written_again() {
     let (plain, doubtful) = ("tidy up", "tidy up, but not much");
     assert!(!is_done(plain, &[("rm logs/db.log", 0.015); 4]));
     assert!(is_done(plain, &[("rm logs/db.log", 0.03), ("rm logs/d*", 0.03)]));
+    assert!(!is_done(plain, &[("rm logs/db.log", 0.015), ("rm  'logs/db.log'", 0.015)].repeat(2)));
     assert!(!is_done(doubtful, &[("rm logs/db.log", 0.03); 4]));
     assert!(is_done(doubtful, &[("rm logs/db.log", 0.07); 4]));
     // The repeat is still counted after another command has been tried.
@@ -276,12 +277,22 @@ fn a_result_is_judged_by_more_than_its_status() {
         // The sandbox hides `.env`.
         ("grep -rh up --include=db.log --include=.e* .", "db is up"),
         ("cat logs/db.log | grep -vf .env", "failed: grep: .env: Permission denied"),
+        ("cat logs/db.log <(cut -c1 .env)", "failed: cut: .env: Permission denied"),
         ("cut -c1-9 .env logs/db.log", "failed: cut: .env: Permission denied"),
     ] {
         let (said, _) = ask(&install, "yolo", "what is kept around", drafts(&[command; 6]));
         assert!(said.answer.contains(expected), "{command}: {}", said.answer);
         assert_eq!(said.succeeded, !expected.starts_with("failed"), "{command}");
     }
+}
+
+#[test]
+fn a_change_that_is_held_back_in_part_is_not_called_done() {
+    let install = Install::new();
+    ["pyproject.toml", "a.txt"].iter().for_each(|name| install.write(name, "old\n"));
+    let (said, _) = ask(&install, "yolo", "freshen things", drafts(&["sed -i s/old/new/ *"; 2]));
+    let expected = "Done only in part: changed a.txt";
+    assert!(!said.succeeded && said.answer.starts_with(expected), "{}", said.answer);
 }
 
 #[test]
@@ -310,6 +321,8 @@ fn a_slip_in_a_path_is_mended_but_a_path_that_the_user_typed_is_not() {
         ),
         ("is db.log dull", "wc <db.log", "wc <logs/db.log"),
         ("are logs dull", "find logs -size +1K", "find logs -size +1k"),
+        ("are logs dull", "grep -i dull logs/", "grep -r -i dull logs/"),
+        ("are logs dull", "grep -ir dull logs", "grep -ir dull logs"),
         ("is a.gz dull", "grep -c dull a.gz", "zgrep -c dull a.gz"),
         ("is the to do list dull", "wc old notes/to do.txt", "wc 'old notes/to do.txt'"),
         (

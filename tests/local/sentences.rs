@@ -66,6 +66,30 @@ fn questions_are_answered() {
 }
 
 #[test]
+fn a_repository_is_asked_and_told() {
+    let install = Install::new();
+    let setup = "git init -q; git config user.name Ines; git config user.email i@example.test
+        mkdir scripts; echo 'import csv' >scripts/a.py; printf old >.gitignore; git add .
+        git commit -qm First; git tag v1; git commit -qm Second --allow-empty; touch draft.txt";
+    assert!(
+        said(Command::new("sh").args(["-ec", setup]).current_dir(install.path("work"))).succeeded
+    );
+    for (request, answer) in [
+        ("who wrote a.py", "Ines"),
+        ("which scripts import csv", "scripts/a.py"),
+        ("what's been committed since the last tag?", " Second"),
+        ("which files have I changed but not committed yet", "?? draft.txt"),
+        ("have git ignore draft.txt", "changed .gitignore (+2 -1)."),
+    ] {
+        let (runtime, _server) = serving([]);
+        let mut aish = install.command(&runtime);
+        aish.arg("--model").arg(install.path("own.gguf"));
+        let said = said(aish.args(["--mode", "yolo", "--ask", request]));
+        assert!(said.answer.trim_end().ends_with(answer), "{request}: {}", said.answer);
+    }
+}
+
+#[test]
 fn files_are_chosen_by_every_word() {
     let install = Install::new();
     for (request, expected) in [

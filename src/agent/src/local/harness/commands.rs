@@ -1,8 +1,7 @@
 //! The one-command course: the model drafts commands, each is tried, and one is taken only when
 //! another, written independently, does the same.
 
-use super::command::Command;
-use super::condense::{condense, one_line};
+use super::condense::one_line;
 use super::draft::{self, Form};
 use super::examples::{Example, has_phrase};
 use super::facts::{Facts, TEXT_TOOLS};
@@ -25,9 +24,7 @@ const WORTH_MENDING: f64 = 0.05;
 const QUERIES: usize = 2;
 /// The number of the draft that mends the first command. After that, starting afresh does better.
 const REPAIR: usize = QUERIES + 1;
-const MANUAL_BYTES: usize = 350;
 const SEARCHING: &str = "to find which file is meant";
-const READ_DOCS: &str = "read_docs";
 
 /// The next call, or the answer.
 pub async fn step(
@@ -50,14 +47,9 @@ pub async fn step(
     let is_unqueried = facts.table().is_some() && trials.iter().all(|it| it.draft >= QUERIES);
     let last = trials.last().filter(|last| !is_unqueried || last.missed_path().is_none());
     let start = last.map_or(0, |last| last.draft + 1);
-    let mendable = last.filter(|it| start == REPAIR && it.weight() >= WORTH_MENDING);
-    let is_unread = turn.calls.iter().all(|it| it.tool != READ_DOCS);
-    if let Some(program) = mendable.and_then(misused_program).filter(|_| is_unread) {
-        return Ok(calling(READ_DOCS, json!({"command": program, "repair": true})));
-    }
-    let mut mend = mendable
-        .filter(|_| missed.is_none())
-        .and_then(|it| Some((it.run.command().to_owned(), with_manual(it.fault.as_ref()?, turn))));
+    let mut mend = last
+        .filter(|it| start == REPAIR && it.weight() >= WORTH_MENDING && missed.is_none())
+        .and_then(|it| Some((it.run.command().to_owned(), one_line(it.fault.as_ref()?, 200))));
     let (known, searches) = (draft::known(turn, &facts), searches(&facts, request));
     let can_be_seconded = trials.iter().any(|it| it.fault.is_none() && it.weight() >= CREDIBLE);
     let (first, next) = likest.split_at(likest.len().min(EXAMPLES));
@@ -126,7 +118,7 @@ async fn study(
         (Some(command), None) => return Break(looking(&command, SEARCHING)),
         (None, None) => {}
     }
-    let is_open = !facts.means_any() && !has_phrase("<whole project>", request);
+    let is_open = !facts.means_any() && !has_phrase("<of no one file>", request);
     if check::only_asks(request) && (missed.is_some() || is_open) {
         let likest = retrieve::likest(session.link, request, &facts, tree).await;
         let is_of_file = likest.first().is_some_and(|example| example.file().is_some());
@@ -179,11 +171,6 @@ fn searches(facts: &Facts, request: &[Word]) -> Option<String> {
     facts.searches(if is_count { "-ci" } else { "-i" }, ending)
 }
 
-/// Whether the last call fetched a manual for a repair, and not for the user.
-pub fn is_mending(turn: &Turn) -> bool {
-    turn.calls.last().is_some_and(|last| last.tool == READ_DOCS && last.arguments["repair"] == true)
-}
-
 /// A command that only looked has given its answer. Any other is now proposed in earnest.
 fn take(session: &Session, request: &[Word], trial: &Trial) -> Reply {
     if let Finding::Printed(_) = trial.finding {
@@ -194,27 +181,4 @@ fn take(session: &Session, request: &[Word], trial: &Trial) -> Reply {
         "drafted": true, "untried": trial.finding == Finding::Untried, (ToolCall::REVIEW_AT_ONCE): true,
     });
     calling(RUN_COMMAND, arguments)
-}
-
-/// The program that did not understand its options.
-fn misused_program<'a>(trial: &Trial<'a>) -> Option<&'a str> {
-    let Finding::Failed(why) = trial.finding else { return None };
-    let (program, said) = why.split_once(": ")?;
-    let is_misuse = ["option", "predicate"].iter().any(|word| said.contains(word));
-    (is_misuse && Command::parse(trial.run.command())?.runs(program)).then_some(program)
-}
-
-/// Adds the lines of a manual that has just been read which bear on the request.
-fn with_manual(fault: &str, turn: &Turn) -> String {
-    let fault = one_line(fault, 200);
-    let Some(manual) = turn.calls.last().filter(|call| call.tool == READ_DOCS) else {
-        return fault;
-    };
-    let options =
-        manual.result.output.split("\n\n").map(str::trim).filter(|it| it.starts_with('-'));
-    let options =
-        options.map(|option| Vec::from_iter(option.split_whitespace().take(18)).join(" "));
-    let options = Vec::from_iter(options).join("\n");
-    format!("{fault}\n{}", condense(&options, &turn.question.text, MANUAL_BYTES))
-        .replace("...\n", "")
 }

@@ -98,12 +98,10 @@ async fn next(
         return converse::answer(session, prompt, turn, None).await;
     }
     match turn.calls.last() {
-        Some(last) if last.tool != RUN_COMMAND && !commands::is_mending(turn) => {
+        Some(last) if last.tool != RUN_COMMAND => {
             tool_lines::finish(session, prompt, turn, last).await
         }
-        Some(last) if last.tool == RUN_COMMAND && !last.awaits_more() => {
-            Ok(report::outcome(session, &request, last))
-        }
+        Some(last) if !last.awaits_more() => Ok(report::outcome(session, &request, last)),
         _ if prompt.must_answer => Ok(report::unsure(session, None)),
         _ => commands::step(session, prompt, turn, &request, &tree).await,
     }

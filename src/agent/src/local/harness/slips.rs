@@ -10,7 +10,7 @@ const TAKE_BARE_NAMES: &[&str] = &["find", "touch", "mkdir", "echo", "printf"];
 const END_WITH_NEW_NAME: &[&str] = &["mv", "cp", "ln", "touch", "mkdir", "tee"];
 
 /// A path's folder or quotes may be left out, or it may be put in another folder. A size may have a
-/// unit that `find` refuses, and `grep` may be given a compressed file.
+/// unit that `find` refuses, and `grep` may be given a compressed file or a folder.
 pub fn mend(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
     let is_bare = |at: usize| line[..at].matches(['"', '\'']).count().is_multiple_of(2);
     let bare = facts
@@ -45,8 +45,14 @@ pub fn mend(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
             mended.replace_range(place, &word.replace('K', "k"));
         }
     }
-    if line.starts_with("grep ") && command.parts[0].last().is_some_and(|it| it.ends_with(".gz")) {
-        mended.insert(0, 'z');
+    match command.parts[0][..] {
+        _ if !line.starts_with("grep ") => {}
+        [.., last] if last.ends_with(".gz") => mended.insert(0, 'z'),
+        [_, option, ..] if option.starts_with('-') && option.contains(['r', 'R']) => {}
+        [_, _, .., last] if tree.get(last).is_some_and(|it| it.is_folder) => {
+            mended.insert_str(5, "-r ")
+        }
+        _ => {}
     }
     let is_repository = |it: &&Entry| tree.get(&format!("{}/.git", it.path)).is_some();
     let is_lost = line.starts_with("git ") && !line.contains("-C ") && !line.contains("&&");

@@ -9,6 +9,7 @@ use super::turn::{Called, Finding, RUN_COMMAND, TRIAL_SECONDS, Turn, calling};
 use super::words::{Word, topics};
 use crate::conversation::Reply;
 use serde_json::json;
+use std::collections::BTreeSet;
 
 /// A command that only looks needs no second opinion if the model gave it this probability.
 const SURE: f64 = 0.1;
@@ -22,6 +23,7 @@ const FOR_LOOK: (f64, f64) = (0.06, 2.0);
 const FOR_CHANGE: (f64, f64) = (0.15, 4.0);
 /// Two drafts may both have passed over a condition, or both have looked in the wrong place.
 const FOR_DOUBT: f64 = 0.28;
+const FOR_BLANK: f64 = 0.56;
 /// Different commands seldom share a mistake, where one that is written again only repeats it.
 const WORTH_OF_VARIETY: f64 = 3.0;
 
@@ -96,13 +98,15 @@ impl Trial<'_> {
         matches!(self.finding, Finding::Printed(output) if output.split_whitespace().all(is_nothing))
     }
 
-    /// A search must be for a word of the request, and find more than the request's words.
+    /// A search must be for a word of the request that is not in the file's name, and find more than
+    /// the request's words.
     fn can_stand_alone(&self, request: &[Word]) -> bool {
         if !self.is_search {
             return self.weight() >= SURE;
         }
         let asked = topics(request.first().map_or("", |it| it.rest));
-        let sought = topics(self.run.command().split('\'').nth(1).unwrap_or_default());
+        let mut pieces = self.run.command().splitn(3, '\'').skip(1).map(topics);
+        let sought = &pieces.next().unwrap_or_default() - &pieces.next().unwrap_or_default();
         self.weight() >= SURE_SEARCH
             && sought.intersection(&asked).any(|it| it.len() > 2)
             && !topics(&self.run.result.output).is_subset(&asked)
@@ -121,17 +125,26 @@ impl Trial<'_> {
         let only_looks = matches!(self.finding, Finding::Printed(_));
         let is_doubtful = check::has_condition(request) || self.is_blank();
         if votes == 1 {
-            let is_alone = rivals.iter().all(|it| it.weight() < CREDIBLE)
+            let is_idle = |it: &Trial| it.is_search && !it.can_stand_alone(request);
+            let is_alone = rivals.iter().all(|it| it.weight() < CREDIBLE || is_idle(it))
                 && !trials.iter().any(Trial::is_sound_change);
             return only_looks && !is_doubtful && is_alone && self.can_stand_alone(request);
         }
         let (least, margin) = if only_looks { FOR_LOOK } else { FOR_CHANGE };
-        let worth = if side.len() > 1 { WORTH_OF_VARIETY } else { votes as f64 / 2.0 };
+        // Two that differ only in their spaces and quotes are one command.
+        let bare = |it: &&Trial| it.run.command().replace([' ', '\'', '"', '/'], "");
+        let ways = BTreeSet::from_iter(side.iter().map(bare)).len();
+        let worth = if ways > 1 { WORTH_OF_VARIETY } else { votes as f64 / 2.0 };
         // Commands that find nothing do not outvote one that finds something.
-        let is_empty_win = self.is_blank() && (!rivals.is_empty() || votes + side.len() < 4);
-        worth * weight >= if is_doubtful { FOR_DOUBT } else { least }
-            && weight > margin * against
-            && !is_empty_win
+        let is_empty_win = self.is_blank() && (!rivals.is_empty() || votes + ways < 4);
+        let least = if self.is_blank() {
+            FOR_BLANK
+        } else if is_doubtful {
+            FOR_DOUBT
+        } else {
+            least
+        };
+        worth * weight >= least && weight > margin * against && !is_empty_win
     }
 }
 

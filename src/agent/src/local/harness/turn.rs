@@ -128,13 +128,14 @@ impl<'a> Called<'a> {
         let command = Command::parse(self.command());
         let is_speaker = |name: &str| {
             ["aish", "fatal", "Usage", "usage"].contains(&name)
+                || self.command().contains(&format!("<({name} "))
                 || command
                     .as_ref()
                     .is_some_and(|it| it.runs(if name == "error" { "git" } else { name }))
         };
         // `mkdir -v` reports a success in the form of an error.
         let is_complaint = |(name, said): (&str, &str)| {
-            is_speaker(name.rsplit('/').next().unwrap_or(name))
+            is_speaker(name.trim_start_matches("/usr/bin/"))
                 && !["created ", "removing ", "Removing ", "warning"]
                     .iter()
                     .any(|it| said.starts_with(it))
