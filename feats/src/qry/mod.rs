@@ -68,7 +68,7 @@ fn answer(database: &Connection, query: &str, has_header: bool) -> Result<()> {
         output.write_all(&line)
     };
     if has_header {
-        write(statement.column_names().into_iter().map(String::from).collect())?;
+        write(statement.column_names().map(String::from).collect())?;
     }
     let mut rows = statement.query([]).map_err(briefly)?;
     while let Some(row) = rows.next().map_err(briefly)? {
