@@ -259,9 +259,15 @@ fn a_question_about_a_tables_rows_is_put_in_sql() {
     let (said, requests) = ask(&install, "normal", request, replies);
     assert!(!said.succeeded && requests[2].to_string().contains("$2 is Price"), "{}", said.answer);
 
-    let (_, requests) =
-        ask(&install, "normal", "which lines of deliveries.csv are dull", drafts(&["false"; 5]));
-    assert!(!requests[0].to_string().contains("SELECT"));
+    install.write("ragged.csv", "a,b\n1\n");
+    for request in [
+        "which lines of deliveries.csv are dull",
+        "the rye in deliveries.csv has come, so mark it",
+        "which row of ragged.csv is dull",
+    ] {
+        let (_, requests) = ask(&install, "normal", request, drafts(&["false"; 6]));
+        assert!(!requests[0].to_string().contains("SELECT"), "{request}");
+    }
 }
 
 #[test]

@@ -44,8 +44,8 @@ pub async fn step(
         Break(look) => return Ok(look),
     };
     // A table that was found only after a draft missed it has had no query.
-    let is_unqueried = facts.table().is_some() && trials.iter().all(|it| it.draft >= QUERIES);
-    let last = trials.last().filter(|last| !is_unqueried || last.missed_path().is_none());
+    let has_missed = |it: &Trial| it.draft >= QUERIES && it.missed_path().is_some();
+    let last = trials.last().filter(|_| facts.table().is_none() || !trials.iter().all(has_missed));
     let start = last.map_or(0, |last| last.draft + 1);
     let mut mend = last
         .filter(|it| start == REPAIR && it.weight() >= WORTH_MENDING && missed.is_none())

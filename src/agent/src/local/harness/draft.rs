@@ -38,7 +38,7 @@ pub fn warming_request() -> Request {
 }
 
 /// The user's own examples and memories, and the last turn, which "it" may point to.
-fn history(turn: &Turn) -> Vec<String> {
+pub fn history(turn: &Turn) -> Vec<String> {
     let pair = |label, request, command| {
         format!("{label}: {} => {}", one_line(request, 200), one_line(command, 300))
     };

@@ -152,7 +152,7 @@ impl Facts {
     }
 
     pub fn table(&self) -> Option<Table<'_>> {
-        Some(Table { file: &self.subject()?.path, description: self.description.as_ref()? })
+        Table::of(&self.subject()?.path, self.description.as_ref()?)
     }
 
     pub fn has_lines(&self) -> bool {

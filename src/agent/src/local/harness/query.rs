@@ -2,7 +2,7 @@
 
 use super::command::path;
 use super::condense::one_line;
-use super::draft::{SYSTEM, ask};
+use super::draft::{SYSTEM, ask, history};
 use super::examples::has_phrase;
 use super::turn::Turn;
 use super::words::Word;
@@ -15,30 +15,40 @@ use crate::local::session::Session;
 const REST_OF_QUERY: &str = r#"/(-?[^;`"$\\!-]|!=)+;\n\n?/"#;
 /// A longer description takes too long to read.
 const MOST_BYTES: usize = 1200;
+/// `qry` holds a table in memory.
+const LARGEST_FILE: u64 = 100 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
-    pub file: &'a str,
-    pub description: &'a str,
+    file: &'a str,
+    name: &'a str,
+    description: &'a str,
+}
+
+impl<'a> Table<'a> {
+    /// None if the file turned out to be no table.
+    pub fn of(file: &'a str, description: &'a str) -> Option<Table<'a>> {
+        let name = description.strip_prefix("CREATE TABLE ")?.split(' ').next()?;
+        (description.len() <= MOST_BYTES).then_some(Table { file, name, description })
+    }
 }
 
 /// The command that describes the file, if the request may be a question about its rows.
 pub fn describing(file: &tree::Entry, beginning: &str, request: &[Word]) -> Option<String> {
     let is_table = file.is_table() || file.extension() == "json" && beginning.starts_with('[');
-    let is_of_rows = (check::only_asks(request) || !has_phrase("<any change>", request))
+    let is_of_rows = (check::only_asks(request) || !has_phrase("<change of rows>", request))
         && !has_phrase("<of a file as such>", request);
-    (is_table && is_of_rows).then(|| format!("qry -c {}", path(&file.path)))
+    (is_table && is_of_rows && file.bytes <= LARGEST_FILE)
+        .then(|| format!("qry -c {}", path(&file.path)))
 }
 
 /// A command, and the probability that the model gave it. It errs differently in a list and alone.
 pub async fn write(
     session: &mut Session<'_>,
     turn: &Turn<'_>,
-    Table { file, description }: Table<'_>,
+    Table { file, name, description }: Table<'_>,
     is_in_list: bool,
 ) -> Result<Option<(String, f64)>> {
-    let name = description.strip_prefix("CREATE TABLE ").and_then(|rest| rest.split(' ').next());
-    let Some(name) = name.filter(|_| description.len() <= MOST_BYTES) else { return Ok(None) };
     // Shown the file's name, the model selects from that.
     let request = one_line(&turn.question.text, usize::MAX).replace(file, name);
     let request = request.replace(file.rsplit('/').next().unwrap_or(file), name);
@@ -50,6 +60,7 @@ pub async fn write(
         false => (format!("Write a simple SQLite query that answers: {request}"), String::new()),
     };
     let told = format!("```sql\n{}\n```\n{order}", description.trim_end());
+    let told = [history(turn), vec![told]].concat().join("\n");
     let begun = format!("```sql\n{list}SELECT");
     let messages = vec![("system", SYSTEM.into()), ("user", told), ("assistant", begun)];
     let command = |rest: String| {
