@@ -124,7 +124,11 @@ test("notifications are switched on and off, shown, and lead to their chat", asy
   // Chromium drops a push that comes before the worker is active, and forgets a notification that is
   // listed while it is still being put up. Each push takes the place of the last.
   await expect(async () => {
-    await devTools.send("ServiceWorker.deliverPushMessage", { origin: machine.address, registrationId, data });
+    await devTools.send("ServiceWorker.deliverPushMessage", {
+      origin: machine.address,
+      registrationId,
+      data,
+    });
     await expect.poll(shown, { timeout: 10_000 }).toEqual([text]);
   }).toPass();
   await context.serviceWorkers()[0]?.evaluate(`registration.getNotifications().then(([notification]) => {
