@@ -24,6 +24,28 @@ fn numbers_are_numbers_and_codes_and_text_stay_as_they_are() {
 }
 
 #[test]
+fn numbers_are_read_as_people_save_them() {
+    for (saved, values) in [
+        ("n,x\n\"$1,200.50\",a\n-$3,a\n$-4,a\n", "real 1200.5|real -3.0|real -4.0"),
+        ("n;x\n1.200,50 €;a\n-3 €;a\n", "real 1200.5|real -3.0"),
+        ("n;x\n1,250;a\n", "real 1.25"),
+        ("n;x\n1,250.5;a\n2;a\n", "real 1250.5|real 2.0"),
+        ("n\tx\n1,250\ta\n", "real 1250.0"),
+        ("n\tx\n1,25\ta\n", "real 1.25"),
+        ("n\nNA\n12.5%\n#N/A\n", "null |real 12.5|null "),
+        ("n\nNA\nEU\n", "text NA|text EU"),
+        ("n\nNA\n", "text NA"),
+        ("n\n$5\n€5\n", "text $5|text €5"),
+        ("n,x\n\"1,2\",a\n", "text 1,2"),
+        ("n;x\n192.168.100.200;a\n", "text 192.168.100.200"),
+        ("n\n007\nNA\n", "text 007|text NA"),
+    ] {
+        let query = "SELECT group_concat(typeof(n) || ' ' || ifnull(n, ''), '|') FROM stdin";
+        assert_eq!(qry(query, saved), format!("{values}\n"), "{saved}");
+    }
+}
+
+#[test]
 fn a_table_is_the_same_however_it_was_saved() {
     let utf16 = "\u{feff}a\tb\r\n1\tx,y\r\n2\t\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     for saved in [

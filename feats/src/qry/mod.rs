@@ -1,5 +1,6 @@
 //! `qry`: SQL on tables that are kept as text.
 
+mod number;
 mod table;
 
 use std::io::Write;

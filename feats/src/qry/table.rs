@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use rusqlite::{Connection, params_from_iter};
 use serde_json::Value;
 
+use super::number;
 use crate::text::Text;
 
 /// A description lists all of a column's values if there are no more than this.
@@ -16,8 +17,6 @@ const FEW_VALUES: usize = 6;
 const LONGEST_SAMPLE: usize = 40;
 /// SQLite allows no more.
 const MOST_COLUMNS: usize = 2000;
-/// A float holds no more.
-const MOST_DIGITS: usize = 15;
 
 pub struct Table {
     name: String,
@@ -30,6 +29,7 @@ struct Column {
     name: String,
     text: String,
     ends: Vec<usize>,
+    is_numeric: bool,
 }
 
 impl Table {
@@ -38,14 +38,17 @@ impl Table {
         while let Some(block) = text.block()? {
             bytes.extend_from_slice(block);
         }
-        let columns = match bytes.trim_ascii_start() {
-            [b'[' | b'{', ..] => from_json(&bytes.to_str_lossy()),
-            _ => from_csv(&bytes),
+        let (columns, decimal_marks) = match (bytes.trim_ascii_start(), separator(&bytes)) {
+            ([b'[' | b'{', ..], _) => (from_json(&bytes.to_str_lossy()), "."),
+            (_, b',') => (from_csv(&bytes, b','), "."),
+            (_, b';') => (from_csv(&bytes, b';'), ",."),
+            (_, tab) => (from_csv(&bytes, tab), ".,"),
         };
         let mut columns = columns.context(text.name.clone())?;
         ensure!(!columns.is_empty(), "{}: it has no columns", text.name);
         let mut taken = HashSet::new();
         for (column, place) in columns.iter_mut().zip(1..) {
+            column.find_numbers(decimal_marks);
             column.name = plain_name(&column.name, database);
             while !taken.insert(column.name.clone()) {
                 column.name += &format!("_{place}");
@@ -95,9 +98,35 @@ impl Column {
         (0..self.ends.len()).filter_map(|row| self.cell(row))
     }
 
+    /// `decimal_marks` are those that the file may use, the likeliest first.
+    fn find_numbers(&mut self, decimal_marks: &str) {
+        self.is_numeric = !self.text.is_empty() && self.values().all(number::is_plain);
+        // With no comma, `192.168.100.200` is no number.
+        let mut marks = decimal_marks.chars().filter(|&it| it == '.' || self.text.contains(it));
+        if !self.is_numeric
+            && let Some(numbers) = marks.find_map(|mark| self.as_numbers(mark))
+        {
+            *self = numbers;
+        }
+    }
+
+    /// The column with plain numbers, if all of its values are numbers of one unit, or stand for none.
+    fn as_numbers(&self, decimal_mark: char) -> Option<Column> {
+        let unit = number::unit(self.values().find(|value| !number::is_missing(value))?);
+        let mut numbers = Column { is_numeric: true, ..Column::named(&self.name) };
+        for row in 0..self.ends.len() {
+            match self.cell(row).filter(|cell| !number::is_missing(cell)) {
+                None => numbers.push(""),
+                Some(cell) if number::unit(cell) != unit => return None,
+                Some(cell) => numbers.push(&number::made_plain(cell, decimal_mark)?),
+            }
+        }
+        Some(numbers)
+    }
+
     /// Whole numbers are REAL too, or a division would drop its remainder.
     fn kind(&self) -> &'static str {
-        if !self.text.is_empty() && self.values().all(is_number) { "REAL" } else { "TEXT" }
+        if self.is_numeric { "REAL" } else { "TEXT" }
     }
 
     fn samples(&self) -> String {
@@ -107,7 +136,7 @@ impl Column {
                 distinct.push(value);
             }
         }
-        let mark = if self.kind() == "TEXT" { "'" } else { "" };
+        let mark = if self.is_numeric { "" } else { "'" };
         let are_few = distinct.len() <= FEW_VALUES && !mark.is_empty();
         let shown = distinct.iter().take(if are_few { FEW_VALUES } else { 1 }).map(|value| {
             let value = &value[..value.floor_char_boundary(LONGEST_SAMPLE)];
@@ -117,13 +146,6 @@ impl Column {
         let all = Vec::from_iter(shown.chain(null)).join(", ");
         if are_few { all } else { format!("like {all}") }
     }
-}
-
-/// Not a code such as `007` or `+31`, which would lose a part of itself.
-fn is_number(cell: &str) -> bool {
-    let is_code = matches!(cell.as_bytes(), [b'+', ..] | [b'0', b'0'..=b'9', ..])
-        || cell.len() > MOST_DIGITS && !cell.contains('.');
-    !is_code && cell.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 /// "Unit Price" is `unit_price`, and "order", which SQL has taken, is `order_`.
@@ -137,13 +159,17 @@ fn plain_name(name: &str, database: &Connection) -> String {
     if is_free { name } else { name + "_" }
 }
 
-fn from_csv(bytes: &[u8]) -> Result<Vec<Column>> {
+/// The one that the header has most of.
+fn separator(bytes: &[u8]) -> u8 {
     let header = bytes.trim_ascii_start().lines().next().unwrap_or_default();
     let unquoted = || header.split_str("\"").step_by(2).flatten();
     let uses = |mark: &u8| unquoted().filter(|byte| *byte == mark).count();
-    let mark = b"\t;,".iter().copied().max_by_key(uses).unwrap_or(b',');
+    b"\t;,".iter().copied().max_by_key(uses).unwrap_or(b',')
+}
+
+fn from_csv(bytes: &[u8], mark: u8) -> Result<Vec<Column>> {
     // Between tabs, a quote is part of the cell, unless the header shows that cells are quoted.
-    let has_quotes = mark != b'\t' || header.starts_with(b"\"");
+    let has_quotes = mark != b'\t' || bytes.trim_ascii_start().starts_with(b"\"");
     let mut reader =
         csv::ReaderBuilder::new().delimiter(mark).quoting(has_quotes).from_reader(bytes);
     let names = reader.byte_headers()?.iter();
