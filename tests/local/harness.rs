@@ -271,6 +271,27 @@ fn a_question_about_a_tables_rows_is_put_in_sql() {
 }
 
 #[test]
+fn sql_is_not_misled_by_empty_cells_or_text() {
+    let install = Install::new();
+    install
+        .write("stock.csv", "item,price,state,age\ntea,,,1y 2m\nrye,4,sold,3m\nfig,7,fresh,2m\n");
+    let request = "which row of stock.csv is dull";
+    for (sql, answer) in [
+        ("item FROM stock ORDER BY price LIMIT 1", "rye\n"),
+        ("item FROM stock WHERE state <> 'Sold'", "tea\nfig\n"),
+        ("item FROM stock WHERE state != ''", "rye\nfig\n"),
+        ("item FROM stock WHERE state = ''", "tea\n"),
+    ] {
+        let (said, _) = ask(&install, "normal", request, vec![written(&format!(" {sql};\n"), 0.9)]);
+        assert_eq!(said.answer, answer, "{sql}: {}", said.rest);
+    }
+    let mut replies = vec![written(" SUM(age) FROM stock;\n", 0.9); 2];
+    replies.extend(drafts(&["false"; 5]));
+    let (said, _) = ask(&install, "normal", request, replies);
+    assert!(!said.succeeded && !said.rest.contains("SUM"), "{}", said.rest);
+}
+
+#[test]
 fn a_result_is_judged_by_more_than_its_status() {
     let install = with_logs();
     install.write("half.sh", "echo half done; exit 1");

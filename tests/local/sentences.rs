@@ -14,6 +14,8 @@ printf '#!/bin/sh\n# TODO\n' >bin/backup.sh; echo 'not a script' >bin/README
 printf '# port = 1\ndebug = yes\nmax_size = 10 # kB\n[a]\nhost = x\n[b]\nhost = y\n' >conf/app.ini
 printf 'id,town,Unit Price,state\n1,Oslo,100000.25,open\n2,Rome,20.5,shut\n3,Oslo,3,shut\n' >sales.csv
 printf 'id,town,cost\n1,"Oslo, N",5\n' >quoted.csv
+printf 'invoice,buyer,sum\n1,Ada,9\n2,Bo,9\n3,Cy,2\n' >invoices.csv
+{ echo town,cost; yes Oslo,5 | head -2000; echo '"Rome, 7",'; } >long.csv
 printf 'milk\r\nbread.com\r\neggs' >list.txt
 echo odd | tee ./-rf >'$(x) y.txt'
 "#;
@@ -58,6 +60,7 @@ fn questions_are_answered() {
         ("what is max size set to in the app config", "max_size = 10 # kB"),
         ("total unit price of the sales, excluding Rome", "100003.25"),
         ("how many sales are shut and not from Oslo", "1"),
+        ("which buyer has the highest sum in invoices.csv", "2,Bo,9\n1,Ada,9"),
     ] {
         let (said, used_model, changes) = ask(&install, request);
         let own = said.answer.trim_matches(['`', '\n']);
@@ -178,6 +181,8 @@ fn what_is_unclear_or_has_a_word_too_many_goes_to_the_model() {
         "add 'DB_PASSWORD=correct-horse' to list.txt",
         "total cost in quoted.csv",
         "total state in sales.csv",
+        "average cost in long.csv",
+        "biggest invoice in invoices.csv",
         "how many haskell processes are running",
     ];
     let words = Vec::from_iter("delete all jpgs in pics older than 3 days".split(' '));

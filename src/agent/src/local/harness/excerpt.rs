@@ -12,7 +12,7 @@ const MOST_TOKENS: usize = 80;
 
 pub struct Excerpt<'a> {
     pub text: &'a str,
-    is_whole: bool,
+    pub is_whole: bool,
 }
 
 impl<'a> Excerpt<'a> {
@@ -80,7 +80,10 @@ impl<'a> Excerpt<'a> {
             is_same(rows[0][*at], name) || is_same(&format!("{}s", rows[0][*at]), name)
         };
         let at = only((0..rows[0].len()).filter(is_named).collect())?;
-        let are_numbers = rows[1..].iter().all(|row| row[at].parse::<f64>().is_ok());
+        let numbers = Vec::from_iter(rows[1..].iter().map(|row| row[at].parse::<f64>().ok()));
+        // "The biggest invoice" is not the one with the highest number.
+        let is_serial = at == 0 && numbers.is_sorted() && !name.to_lowercase().ends_with("id");
+        let are_numbers = !numbers.contains(&None) && !is_serial;
         (are_numbers || !must_be_numbers).then(|| (at + 1).to_string())
     }
 

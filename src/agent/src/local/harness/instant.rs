@@ -1,11 +1,11 @@
 //! Meeting a request without the model, where a known sentence accounts for every word of it.
 
-use super::examples;
 use super::excerpt::Excerpt;
 use super::slot::Scene;
 use super::tree::{Entry, Tree};
 use super::turn::{Turn, looking};
 use super::words::Word;
+use super::{examples, query};
 use crate::conversation::Reply;
 use aish_protocol::Outcome;
 
@@ -43,7 +43,10 @@ pub fn find<'a>(
             return examples::command_for(request, &scene)
                 .map(|_| Instant::DependsOn(file.clone()));
         };
-        scene.excerpt = Some(excerpt?);
+        // Further down, a table may have quotes or blanks that would mislead awk.
+        let suits =
+            |it: &Excerpt| it.is_whole || query::describing(&file, it.text, request).is_none();
+        scene.excerpt = Some(excerpt.filter(suits)?);
         examples::command_for(request, &scene).map(Instant::Command)
     })
 }

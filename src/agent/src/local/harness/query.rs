@@ -31,6 +31,26 @@ impl<'a> Table<'a> {
         let name = description.strip_prefix("CREATE TABLE ")?.split(' ').next()?;
         (description.len() <= MOST_BYTES).then_some(Table { file, name, description })
     }
+
+    /// SQLite would add up whatever digits each cell begins with.
+    fn is_text_added(&self, sql: &str) -> bool {
+        let names =
+            self.description.lines().filter_map(|it| Some(it.split_once(" TEXT,")?.0.trim()));
+        let mut sums = names.flat_map(|name| [format!("sum({name})"), format!("avg({name})")]);
+        sums.any(|sum| sql.to_lowercase().contains(&sum))
+    }
+
+    /// To SQL, an empty cell is the least of all, and neither equal nor unequal to anything.
+    fn minding_blanks(&self, sql: String) -> String {
+        if !self.description.contains("NULL\n") {
+            return sql;
+        }
+        let is_ranked = sql.contains(" ORDER BY ") && !sql.contains("SELECT");
+        let limit =
+            if is_ranked && !sql.contains("NULLS") { " NULLS LAST LIMIT " } else { " LIMIT " };
+        let sql = sql.replace(" <> ", " != ").replace(" != ''", " IS NOT NULL");
+        sql.replace(" = ''", " IS NULL").replace(" != '", " IS NOT '").replace(" LIMIT ", limit)
+    }
 }
 
 /// The command that describes the file, if the request may be a question about its rows.
@@ -46,7 +66,7 @@ pub fn describing(file: &tree::Entry, beginning: &str, request: &[Word]) -> Opti
 pub async fn write(
     session: &mut Session<'_>,
     turn: &Turn<'_>,
-    Table { file, name, description }: Table<'_>,
+    table @ Table { file, name, description }: Table<'_>,
     is_in_list: bool,
 ) -> Result<Option<(String, f64)>> {
     // Shown the file's name, the model selects from that.
@@ -65,7 +85,8 @@ pub async fn write(
     let messages = vec![("system", SYSTEM.into()), ("user", told), ("assistant", begun)];
     let command = |rest: String| {
         let rest = Vec::from_iter(rest.trim_end_matches(';').lines().map(str::trim)).join(" ");
-        format!("qry \"SELECT {}\" {}", rest.trim(), path(file))
+        format!("qry \"SELECT {}\" {}", table.minding_blanks(rest.trim().into()), path(file))
     };
-    Ok(ask(session, messages, REST_OF_QUERY).await?.map(|(rest, it)| (command(rest), it)))
+    let written = ask(session, messages, REST_OF_QUERY).await?;
+    Ok(written.filter(|it| !table.is_text_added(&it.0)).map(|(rest, it)| (command(rest), it)))
 }
