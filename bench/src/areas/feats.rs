@@ -10,6 +10,7 @@ use crate::harness::{Bench, Case, Program};
 
 const GENERATE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/workloads/feats/generate");
 const TALLY: &str = "sort | uniq -c | sort -rn";
+const TOTALS: &str = "SELECT tool, COUNT(*), CAST(SUM(ms) AS INT) FROM stdin GROUP BY tool";
 
 pub fn usual(bench: &mut Bench) -> Result<()> {
     let feats = Feats(bench.binary("aish-feats")?);
@@ -61,6 +62,12 @@ fn filters(bench: &mut Bench, feats: &Feats, label: &str, bytes: u64) -> Result<
     let (range, range_peer) =
         (format!("pk -r {middle}:{}", middle + 9), format!("head -n {} | tail -n 10", middle + 9));
     let jq = |filter| Program::new("peer", "jq").args(["-r", filter]);
+    let sqlite = Program::new("peer", "sqlite3").args([
+        "-tabs",
+        ":memory:",
+        ".import --csv /dev/stdin stdin",
+        TOTALS,
+    ]);
     let cases = [
         ("cnt", "log", feats.run("cnt"), peer("wc -l"), 1.0),
         ("cnt -w", "log", feats.run("cnt -w"), peer("wc -w"), 1.0),
@@ -75,6 +82,7 @@ fn filters(bench: &mut Bench, feats: &Feats, label: &str, bytes: u64) -> Result<
         ("frq of rare lines", "sums", feats.run("frq"), peer(TALLY), 5.0),
         ("jls -s", "jsonl", feats.run("jls -s user.name"), jq(".user.name"), 3.0),
         ("jls -w", "jsonl", feats.run("jls -w exit=2 -s cmd"), jq("select(.exit == 2).cmd"), 3.0),
+        ("qry", "csv", feats.run("qry").args([TOTALS]), sqlite, 1.0),
         ("calc", "sums", feats.run("calc"), peer("bc"), 1.0),
     ];
     for (name, kind, ours, theirs, speedup) in cases {

@@ -42,7 +42,7 @@ pub struct Task {
     check: String,
 }
 
-/// The tasks of one folder. The harness is never changed to suit those of `unseen`.
+/// The tasks of one folder. The harness is tuned on `tuning`, and `unseen` is for its score.
 pub fn of_set(set: &str) -> Result<Vec<Task>> {
     let files = fs::read_dir(Path::new(FOLDER).join(set))?.map(|entry| Ok(entry?.path()));
     let mut files = files.collect::<Result<Vec<_>>>()?;
