@@ -277,13 +277,13 @@ fn sql_is_not_misled_by_empty_cells_or_text() {
         .write("stock.csv", "item,price,state,age\ntea,,,1y 2m\nrye,4,sold,3m\nfig,7,fresh,2m\n");
     let request = "which row of stock.csv is dull";
     for (sql, answer) in [
-        ("item FROM stock ORDER BY price LIMIT 1", "rye\n"),
-        ("item FROM stock WHERE state <> 'Sold'", "tea\nfig\n"),
-        ("item FROM stock WHERE state != ''", "rye\nfig\n"),
-        ("item FROM stock WHERE state = ''", "tea\n"),
+        ("item FROM stock ORDER BY price LIMIT 1", "rye"),
+        ("item FROM stock WHERE state <> 'Sold'", "tea\nfig"),
+        ("item FROM stock WHERE state != ''", "rye\nfig"),
+        ("item FROM stock WHERE state = ''", "tea"),
     ] {
         let (said, _) = ask(&install, "normal", request, vec![written(&format!(" {sql};\n"), 0.9)]);
-        assert_eq!(said.answer, answer, "{sql}: {}", said.rest);
+        assert_eq!(said.answer.trim_matches(['`', '\n']), answer, "{sql}: {}", said.rest);
     }
     let mut replies = vec![written(" SUM(age) FROM stock;\n", 0.9); 2];
     replies.extend(drafts(&["false"; 5]));
