@@ -61,6 +61,7 @@ fn questions_are_answered() {
         ("total unit price of the sales, excluding Rome", "100003.25"),
         ("how many sales are shut and not from Oslo", "1"),
         ("which buyer has the highest sum in invoices.csv", "2,Bo,9\n1,Ada,9"),
+        ("what is the most common word in bin/README", "      1 script\n      1 not\n      1 a"),
     ] {
         let (said, used_model, changes) = ask(&install, request);
         let own = said.answer.trim_matches(['`', '\n']);
