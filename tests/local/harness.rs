@@ -93,6 +93,9 @@ fn a_draft_that_goes_against_the_request_is_refused_however_often_it_comes() {
         ("remove what is dull, except those in logs", "rm logs/db.log", "logs must stay"),
         ("remove dull things, but not from web.log", "rm logs/web.log", "web.log must stay"),
         ("remove the dull logs, not web.log", "rm logs/web.log", "web.log must stay"),
+        ("remove what is dull, except the mail", "rm logs/*", "mail.log must stay"),
+        ("clone what is dull, except the mail", "cp logs/* .", "mail.log must stay"),
+        ("it is late, so take out the dull lines", "grep up logs/db.log", "changed no file"),
         ("don't delete web.log", "rm logs/web.log", "web.log must stay"),
         ("purge db.log of lines without ERROR", "sed -i /ERROR/d logs/db.log", "with ERROR must"),
         ("purge db.log, except lines with ERROR", "sed -i 2d logs/db.log", "with ERROR must"),
@@ -104,6 +107,7 @@ fn a_draft_that_goes_against_the_request_is_refused_however_often_it_comes() {
             "mv logs/db.log logs/x",
             "second step, to fix",
         ),
+        ("remove what is duller than db.log", "rm logs/db.log", "db.log must still exist"),
         ("reset db.log but keep the file", "rm logs/db.log", "db.log must still exist"),
         ("compress db.log, and don't delete it", "gzip logs/db.log", "db.log must still exist"),
         ("clean logs, keeping the folder", "rm -r logs", "logs must still exist"),
@@ -151,6 +155,22 @@ fn a_draft_that_heeds_a_negation_is_taken() {
         let (said, _) = ask(&install, "yolo", request, drafts(&[command; 2]));
         let text = std::fs::read_to_string(install.path("work/logs/db.log")).unwrap();
         assert_eq!(text, left, "{request}: {}{}", said.rest, said.answer);
+    }
+}
+
+#[test]
+fn a_condition_that_is_seen_to_be_heeded_needs_less_weight() {
+    let install = with_logs();
+    for (request, command, sureness, is_taken) in [
+        ("what of db.log is dull, except ERROR", "grep -v ERROR logs/db.log", 0.02, true),
+        ("what of db.log is dull, except ERROR", "head -1 logs/db.log", 0.02, false),
+        ("how many lines of db.log are not dull", "grep -c up logs/db.log", 0.1, true),
+        ("how many lines of db.log are not dull", "grep -c db logs/db.log", 0.1, false),
+    ] {
+        let mut replies = vec![written(&format!("{command}`"), sureness); 3];
+        replies.extend(drafts(&["false"; 3]));
+        let (said, _) = ask(&install, "yolo", request, replies);
+        assert_eq!(said.succeeded, is_taken, "{command}: {}{}", said.rest, said.answer);
     }
 }
 
@@ -285,10 +305,11 @@ fn sql_is_not_misled_by_empty_cells_or_text() {
         let (said, _) = ask(&install, "normal", request, vec![written(&format!(" {sql};\n"), 0.9)]);
         assert_eq!(said.answer.trim_matches(['`', '\n']), answer, "{sql}: {}", said.rest);
     }
-    let mut replies = vec![written(" SUM(age) FROM stock;\n", 0.9); 2];
-    replies.extend(drafts(&["false"; 5]));
-    let (said, _) = ask(&install, "normal", request, replies);
-    assert!(!said.succeeded && !said.rest.contains("SUM"), "{}", said.rest);
+    for sql in [" SUM(age) FROM stock;\n", " SUM(price) FROM stock WHERE item != 'sold';\n"] {
+        let replies = [vec![written(sql, 0.9); 2], drafts(&["false"; 5])];
+        let (said, _) = ask(&install, "normal", request, replies.into_iter().flatten().collect());
+        assert!(!said.succeeded && !said.rest.contains("SUM"), "{}", said.rest);
+    }
 }
 
 #[test]
@@ -350,6 +371,24 @@ fn a_slip_in_a_path_is_mended_but_a_path_that_the_user_typed_is_not() {
         ("are logs dull", "find logs -size +1K", "find logs -size +1k"),
         ("are logs dull", "grep -i dull logs/", "grep -r -i dull logs/"),
         ("are logs dull", "grep -ir dull logs", "grep -ir dull logs"),
+        ("what is dull, except the web", "find logs ! -name 'web'", "find logs ! -iname '*web*'"),
+        ("is all but db.log dull", "git diff ':!db.log'", "git diff ':!logs/db.log'"),
+        (
+            "is db.log dull at [ERROR]",
+            "grep '[ERROR]' logs/db.log",
+            r"grep '\[ERROR\]' logs/db.log",
+        ),
+        (
+            "is db.log dull at [ERROR]",
+            "grep -F '[ERROR]' logs/db.log",
+            "grep -F '[ERROR]' logs/db.log",
+        ),
+        ("is db.log dull at [aeiou]", "grep '[aeiou]' logs/db.log", "grep '[aeiou]' logs/db.log"),
+        (
+            "is db.log dull",
+            "awk -F, '$2 > 5 {print $1}' logs/db.log",
+            "awk -F, '$2+0> 5 {print $1}' logs/db.log",
+        ),
         ("is a.gz dull", "grep -c dull a.gz", "zgrep -c dull a.gz"),
         ("is the to do list dull", "wc old notes/to do.txt", "wc 'old notes/to do.txt'"),
         (

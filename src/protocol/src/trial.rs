@@ -20,6 +20,9 @@ pub struct Changes {
     pub touched: Vec<String>,
     /// The first of those that would be gone.
     pub removed: Vec<String>,
+    /// The first of the paths that would be new.
+    #[serde(default)]
+    pub created: Vec<String>,
     /// Those of the call's `watched` words that are in a line which it would add, alter or take out.
     #[serde(default)]
     pub disturbed: Vec<String>,

@@ -52,9 +52,16 @@ impl GatedCall<'_, '_> {
         };
         let touched = first_paths(|change| change.before.is_some());
         let removed = first_paths(|change| change.after.is_none());
+        let created = first_paths(|change| change.before.is_none());
         let disturbed = self.watched.iter().filter(|word| review.disturbs(word)).cloned().collect();
-        let changes =
-            trial::Changes { summary, digest: hasher.finish(), touched, removed, disturbed };
+        let changes = trial::Changes {
+            summary,
+            digest: hasher.finish(),
+            touched,
+            removed,
+            created,
+            disturbed,
+        };
         done.remarks.push(changes.to_remark());
     }
 }

@@ -9,7 +9,8 @@ use super::tool_lines::ANSWER;
 use super::tree::{Entry, Tree, ends_in};
 use super::turn::{Called, Finding};
 use super::words::{Word, topics};
-use aish_protocol::{ToolResult, trial::mentions};
+use aish_protocol::ToolResult;
+use aish_protocol::trial::{Changes, mentions};
 use std::path::Path;
 use std::slice;
 
@@ -45,9 +46,14 @@ pub fn has_condition(request: &[Word]) -> bool {
 }
 
 pub fn asks_for_change(request: &[Word]) -> bool {
-    let request = &request[phrase("<lead-in>", request).unwrap_or(0)..];
-    let is_in_place = has_phrase("<in place>", request) && !only_asks(request);
-    (phrase("<change>", request).is_some() || is_in_place) && !has_phrase("<and show>", request)
+    let orders = |words: &[Word]| {
+        phrase("<change>", &words[phrase("<lead-in>", words).unwrap_or(0)..]).is_some()
+    };
+    // As in "the disk is full, so delete the logs".
+    let orders_later =
+        (1..request.len()).any(|at| request[at - 1].ends_clause && orders(&request[at..]));
+    let is_implied = (orders_later || has_phrase("<in place>", request)) && !only_asks(request);
+    (orders(request) || is_implied) && !has_phrase("<and show>", request)
 }
 
 /// The "fix" of "rename this and fix that".
@@ -166,8 +172,9 @@ pub fn fault_in_effect(
             let touched = Vec::from_iter(folders.filter_map(Path::to_str));
             let is_touched = |name: &&str| touched.iter().any(|path| ends_in(path, name));
             let path = spared(request).map(|word| word.text).find(is_touched).map(String::from);
-            let name =
-                path.or(changes.disturbed.first().map(|it| format!("any line with {it}")))?;
+            let name = path
+                .or_else(|| spared_by_name(request, changes))
+                .or(changes.disturbed.first().map(|it| format!("any line with {it}")))?;
             Some(format!("That {}, but {name} must stay as it is.", changes.summary))
         }
         _ => None,
@@ -210,10 +217,23 @@ fn miscounts(request: &[Word], removed: &[String], tree: &Tree) -> bool {
     }
 }
 
-/// A path that the request names and that is gone, though it says "keep the file" or the like.
+/// A path that is gone, though the request says "keep the file" or the like, or only compares with it.
 fn lost<'a>(request: &'a [Word], removed: &[String]) -> Option<&'a str> {
-    let is_gone = |name: &&str| removed.iter().any(|path| ends_in(path, name));
-    request.iter().map(|word| word.text).find(is_gone).filter(|_| has_phrase("<keep it>", request))
+    let is_gone = |word: &Word| removed.iter().any(|path| ends_in(path, word.text));
+    let is_kept =
+        |at: usize| has_phrase("<keep it>", request) || at > 0 && request[at - 1].is("than", "");
+    (0..request.len()).find(|&at| is_gone(&request[at]) && is_kept(at)).map(|at| request[at].text)
+}
+
+/// One of several changed files that is set apart by a spared word, as `1-pilot.mp3` by "but the pilot".
+fn spared_by_name(request: &[Word], changes: &Changes) -> Option<String> {
+    let paths = changes.touched.iter().chain(&changes.created);
+    let names = Vec::from_iter(paths.filter_map(|path| path.rsplit('/').next()));
+    watched(request).map(topics).find_map(|word| {
+        let has_it = |name: &&&str| word.is_subset(&topics(name));
+        let name = names.iter().find(has_it).filter(|_| !names.iter().all(|it| has_it(&it)))?;
+        Some(name.to_string())
+    })
 }
 
 /// The words that are listed straight after "except", "without" or their like.

@@ -76,6 +76,7 @@ pub async fn step(
         let must_change =
             check::asks_for_change(request) || trials.iter().any(Trial::is_sound_change);
         let command = slips::in_place(slips::mend(&command, &facts, text, tree), must_change);
+        let command = slips::mend_patterns(command, &facts, request, tree);
         let mut fault = check::fault_in_text(&command, request, tree, draft.1, &known);
         if check::is_from_memory(&command, text) {
             if !is_local && !trials.iter().any(|it| it.has_found() || facts.means_any()) {

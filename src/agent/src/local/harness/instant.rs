@@ -63,6 +63,12 @@ pub fn sampled<'a>(turn: &Turn<'a>, file: &Entry) -> Option<Option<Excerpt<'a>>>
     Some(Excerpt::of(&result.output, file.bytes).filter(|_| result.outcome == Outcome::Succeeded))
 }
 
+/// How many lines each of the beginnings that were read has.
+pub fn heights(turn: &Turn) -> impl Iterator<Item = usize> {
+    let samples = turn.calls.iter().filter(|call| call.arguments["reason"] == SAMPLING);
+    samples.map(|call| call.result.output.lines().count())
+}
+
 /// Whether nothing has been done so far but to read beginnings.
 pub fn is_open(turn: &Turn) -> bool {
     turn.calls.iter().all(|call| call.arguments["reason"] == SAMPLING && call.awaits_more())

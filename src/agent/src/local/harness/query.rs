@@ -40,6 +40,18 @@ impl<'a> Table<'a> {
         sums.any(|sum| sql.to_lowercase().contains(&sum))
     }
 
+    /// Whether it leaves out a value from a column, though it is another that is seen to have it.
+    fn is_astray(&self, sql: &str) -> bool {
+        let (sql, description) = (sql.to_lowercase(), self.description.to_lowercase());
+        let sql = sql.replace(" <> ", " != ").replace(" not like ", " != ");
+        sql.match_indices(" != '").any(|(at, test)| {
+            let column = format!("  {} ", sql[..at].rsplit([' ', '(']).next().unwrap_or_default());
+            let value = sql[at + test.len()..].split('\'').next().unwrap_or_default();
+            let mut having = description.lines().filter(|it| it.contains(&format!("'{value}'")));
+            having.clone().next().is_some() && !having.any(|it| it.starts_with(&column))
+        })
+    }
+
     /// To SQL, an empty cell is the least of all, and neither equal nor unequal to anything.
     fn minding_blanks(&self, sql: String) -> String {
         if !self.description.contains("NULL\n") {
@@ -88,5 +100,6 @@ pub async fn write(
         format!("qry \"SELECT {}\" {}", table.minding_blanks(rest.trim().into()), path(file))
     };
     let written = ask(session, messages, REST_OF_QUERY).await?;
-    Ok(written.filter(|it| !table.is_text_added(&it.0)).map(|(rest, it)| (command(rest), it)))
+    let is_sound = |(sql, _): &(String, f64)| !table.is_text_added(sql) && !table.is_astray(sql);
+    Ok(written.filter(is_sound).map(|(rest, it)| (command(rest), it)))
 }

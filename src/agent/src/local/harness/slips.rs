@@ -1,9 +1,10 @@
 //! Putting right a small model's usual slips.
 
-use super::command::{Command, path};
+use super::check::spared;
+use super::command::{Command, path, quote};
 use super::facts::Facts;
 use super::tree::{Entry, Tree, ends_in};
-use super::words::offset;
+use super::words::{Word, offset};
 
 /// A bare name among their arguments need not be that of a file that exists.
 const TAKE_BARE_NAMES: &[&str] = &["find", "touch", "mkdir", "echo", "printf"];
@@ -60,6 +61,45 @@ pub fn mend(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
         Some(folder) => mended.replacen("git", &format!("git -C {}", path(&folder.path)), 1),
         None => mended,
     }
+}
+
+/// A pattern may not mean what the model takes it to.
+pub fn mend_patterns(mut line: String, facts: &Facts, request: &[Word], tree: &Tree) -> String {
+    let is_fixed = line.split(' ').any(|word| word.starts_with('-') && word.contains('F'));
+    let takes_pattern = (line.starts_with("grep ") || line.starts_with("sed ")) && !is_fixed;
+    // The "[open]" of a file's lines is no set of letters.
+    for tag in request.iter().filter(|word| takes_pattern && facts.speaks_of(word)) {
+        if let Some(inner) = tag.text.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+            line = line.replace(tag.text, &format!("\\[{inner}\\]"));
+        }
+    }
+    for word in spared(request).map(|word| word.text).filter(|word| tree.get(word).is_none()) {
+        match tree.named(word) {
+            Some(file) => {
+                line = line.replace(&format!("':!{word}'"), &quote(&format!(":!{}", file.path)))
+            }
+            // Leaving out a name that nothing has would leave out nothing.
+            None if !tree.may_have(word) => {
+                for not in ["!", "-not"] {
+                    let test = format!("{not} -name '{word}'");
+                    line = line.replace(&test, &format!("{not} -iname '*{word}*'"));
+                }
+            }
+            None => {}
+        }
+    }
+    // awk compares a header with a number as text, and finds it greater.
+    if line.starts_with("awk -F") && !line.contains("NR") && line.contains("{print $") {
+        let is_number =
+            |rest: &str| rest.trim_start_matches(['=', ' ']).starts_with(char::is_numeric);
+        if let Some((field, rest)) = line.split_once('>')
+            && field.trim_end().trim_end_matches(char::is_numeric).ends_with("'$")
+            && is_number(rest)
+        {
+            line = format!("{}+0>{rest}", field.trim_end());
+        }
+    }
+    line
 }
 
 /// Gives a substitution whose output goes nowhere the `-i` that a small model often forgets.

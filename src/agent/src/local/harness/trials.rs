@@ -4,10 +4,12 @@
 
 use super::check::{self, agree};
 use super::draft::Form;
+use super::instant;
 use super::tree::Tree;
 use super::turn::{Called, Finding, RUN_COMMAND, TRIAL_SECONDS, Turn, calling};
 use super::words::{Word, topics};
 use crate::conversation::Reply;
+use aish_protocol::trial::mentions;
 use serde_json::json;
 use std::collections::BTreeSet;
 
@@ -36,6 +38,8 @@ pub struct Trial<'a> {
     pub finding: Finding<'a>,
     pub fault: Option<String>,
     is_search: bool,
+    /// Whether it counted every line of a file, though the request has a condition.
+    counts_all: bool,
 }
 
 /// The call that tries a draft. What [`of`] needs to know goes in the arguments.
@@ -62,7 +66,9 @@ pub fn of<'a>(turn: &'a Turn, request: &[Word], tree: &Tree) -> Vec<Trial<'a>> {
     let trial = |((run, draft), votes): ((&'a Called, u64), _)| {
         let (finding, is_search) = (run.finding(), run.arguments["search"] == true);
         let fault = check::fault_in_effect(run, &finding, request, tree);
-        Trial { run, draft: draft as usize, votes, finding, fault, is_search }
+        let counts_all = check::has_condition(request)
+            && instant::heights(turn).any(|it| run.result.output.trim().parse() == Ok(it));
+        Trial { run, draft: draft as usize, votes, finding, fault, is_search, counts_all }
     };
     runs.zip(votes).map(trial).collect()
 }
@@ -124,6 +130,8 @@ impl Trial<'_> {
         let votes: usize = side.iter().map(|it| it.votes.len()).sum();
         let only_looks = matches!(self.finding, Finding::Printed(_));
         let is_doubtful = check::has_condition(request) || self.is_blank();
+        // What is spared has been checked, so those that name it have not passed over it.
+        let is_heeded = |word| side.iter().all(|it| mentions(it.run.command(), word));
         if votes == 1 {
             let is_idle = |it: &Trial| it.is_search && !it.can_stand_alone(request);
             let is_alone = rivals.iter().all(|it| it.weight() < CREDIBLE || is_idle(it))
@@ -137,9 +145,9 @@ impl Trial<'_> {
         let worth = if ways > 1 { WORTH_OF_VARIETY } else { votes as f64 / 2.0 };
         // Commands that find nothing do not outvote one that finds something.
         let is_empty_win = self.is_blank() && (!rivals.is_empty() || votes + ways < 4);
-        let least = if self.is_blank() {
+        let least = if self.is_blank() || self.counts_all {
             FOR_BLANK
-        } else if is_doubtful {
+        } else if is_doubtful && !check::watched(request).any(is_heeded) {
             FOR_DOUBT
         } else {
             least

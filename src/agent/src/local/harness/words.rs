@@ -11,6 +11,8 @@ pub struct Word<'a> {
     /// Without its quotes, or the punctuation that follows it.
     pub text: &'a str,
     pub is_quoted: bool,
+    /// Whether a comma, a colon or the like follows it.
+    pub ends_clause: bool,
     /// The request from this word on.
     pub rest: &'a str,
 }
@@ -33,7 +35,8 @@ pub fn words(request: &str) -> Vec<Word<'_>> {
             }
         };
         if is_quoted || !is_idle(text) {
-            words.push(Word { text, is_quoted, rest });
+            let ends_clause = rest[..rest.len() - after.len()].trim_end().ends_with(PUNCTUATION);
+            words.push(Word { text, is_quoted, ends_clause, rest });
         }
         rest = after.trim_start();
     }
