@@ -45,10 +45,13 @@ pub fn has_condition(request: &[Word]) -> bool {
     is_negated(request) || has_phrase("<comparison>", request)
 }
 
+/// The words after "could you" and the like.
+fn past_lead_in<'a, 'b>(words: &'a [Word<'b>]) -> &'a [Word<'b>] {
+    &words[phrase("<lead-in>", words).unwrap_or(0)..]
+}
+
 pub fn asks_for_change(request: &[Word]) -> bool {
-    let orders = |words: &[Word]| {
-        phrase("<change>", &words[phrase("<lead-in>", words).unwrap_or(0)..]).is_some()
-    };
+    let orders = |words: &[Word]| phrase("<change>", past_lead_in(words)).is_some();
     // As in "the disk is full, so delete the logs".
     let orders_later =
         (1..request.len()).any(|at| request[at - 1].ends_clause && orders(&request[at..]));
@@ -66,7 +69,7 @@ fn second_change<'a>(request: &'a [Word]) -> Option<&'a str> {
 }
 
 pub fn only_asks(request: &[Word]) -> bool {
-    let request = &request[phrase("<lead-in>", request).unwrap_or(0)..];
+    let request = past_lead_in(request);
     phrase("<question>", request).is_some()
         || phrase("<looking>", request).is_some() && !has_phrase("<any change>", request)
 }
@@ -189,7 +192,7 @@ fn is_of_text(request: &[Word], command: &str) -> bool {
 }
 
 pub fn wants_number(request: &[Word]) -> bool {
-    let request = &request[phrase("<lead-in>", request).unwrap_or(0)..];
+    let request = past_lead_in(request);
     phrase("<count>", request).is_some() && !has_phrase("<for each>", request)
 }
 

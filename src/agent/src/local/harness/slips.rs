@@ -64,15 +64,24 @@ pub fn mend(line: &str, facts: &Facts, request: &str, tree: &Tree) -> String {
 }
 
 /// A pattern may not mean what the model takes it to.
-pub fn mend_patterns(mut line: String, facts: &Facts, request: &[Word], tree: &Tree) -> String {
+pub fn mend_patterns(line: String, facts: &Facts, request: &[Word], tree: &Tree) -> String {
+    compare_as_numbers(mend_exclusions(escape_tags(line, facts, request), request, tree))
+}
+
+/// The "[open]" of a file's lines is no set of letters.
+fn escape_tags(mut line: String, facts: &Facts, request: &[Word]) -> String {
     let is_fixed = line.split(' ').any(|word| word.starts_with('-') && word.contains('F'));
     let takes_pattern = (line.starts_with("grep ") || line.starts_with("sed ")) && !is_fixed;
-    // The "[open]" of a file's lines is no set of letters.
     for tag in request.iter().filter(|word| takes_pattern && facts.speaks_of(word)) {
         if let Some(inner) = tag.text.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
             line = line.replace(tag.text, &format!("\\[{inner}\\]"));
         }
     }
+    line
+}
+
+/// A path that is left out may lack its folder, or be only a part of a name.
+fn mend_exclusions(mut line: String, request: &[Word], tree: &Tree) -> String {
     for word in spared(request).map(|word| word.text).filter(|word| tree.get(word).is_none()) {
         match tree.named(word) {
             Some(file) => {
@@ -88,7 +97,11 @@ pub fn mend_patterns(mut line: String, facts: &Facts, request: &[Word], tree: &T
             None => {}
         }
     }
-    // awk compares a header with a number as text, and finds it greater.
+    line
+}
+
+/// awk compares a header with a number as text, and finds it greater.
+fn compare_as_numbers(mut line: String) -> String {
     if line.starts_with("awk -F") && !line.contains("NR") && line.contains("{print $") {
         let is_number =
             |rest: &str| rest.trim_start_matches(['=', ' ']).starts_with(char::is_numeric);
